@@ -1,0 +1,15 @@
+"""Learners and their evaluation, on arrays and data frames. Nothing heavy loads until it is used."""
+
+from importlib import import_module
+from typing import Any
+
+_ESTIMATORS = {"corr-id3": "CorrelationID3"}
+
+LEARNER_NAMES = tuple(_ESTIMATORS)
+
+
+def make_learner(name: str, **params: Any) -> Any:
+    """Return the unfitted scikit-learn estimator called `name`."""
+    if name not in _ESTIMATORS:
+        raise ValueError(f"Unknown learner {name!r}. Choose from: {', '.join(LEARNER_NAMES)}.")
+    return getattr(import_module("mining.learners.estimators"), _ESTIMATORS[name])(**params)

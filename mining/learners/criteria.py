@@ -1,0 +1,44 @@
+"""Split criteria: each scores one contingency table, and higher is better.
+
+`table[v, c]` counts the rows of class `c` with value `v`, and `sizes[v]` is that line's total. Only
+the first `m` lines count, and none of them is empty. A criterion is a compiled callback, so the
+grower is compiled once for all of them.
+"""
+
+import math
+
+import numpy as np
+from numba import cfunc, njit, types
+
+CRITERION = types.float64(types.float64[:, ::1], types.float64[::1], types.int64)
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def gain_and_correlation(table: np.ndarray, sizes: np.ndarray, m: int) -> tuple[float, float]:
+    """Return the simplified gain, and Cramér's V with the small-sample correction."""
+    n = k = purity_before = purity_after = association = 0.0
+    for label in range(table.shape[1]):
+        total = squares = 0.0
+        for value in range(m):
+            total += table[value, label]
+            squares += table[value, label] ** 2 / sizes[value]
+        if total > 0:
+            n += total
+            k += 1
+            purity_before += total * total
+            purity_after += squares
+            association += squares / total
+    gain = (purity_after - purity_before / n) / (n * math.log(2))
+    fewer = min(float(m), k)
+    phi_squared = association - 1 - (m - 1) * (k - 1) / (n - 1)
+    freedom = fewer - 1 - (fewer - 1) ** 2 / (n - 1)
+    if phi_squared > 0 and freedom > 0:
+        return gain, math.sqrt(phi_squared / freedom)
+    return gain, 0.0
+
+
+@cfunc(CRITERION, cache=True, error_model="numpy")
+def correlation_score(table: np.ndarray, sizes: np.ndarray, m: int) -> float:
+    """Score a split as correlation-coefficient simplified ID3 does."""
+    gain, correlation = gain_and_correlation(table, sizes, m)
+    return correlation * gain / m

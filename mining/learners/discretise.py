@@ -1,0 +1,85 @@
+"""Cut numbers into bins, and choose thresholds that people can read."""
+
+import sys
+from decimal import Decimal
+
+import numpy as np
+from numba import njit
+
+from mining.learners.routing import CODE, MISSING
+
+MAX_BINS = 255
+LARGEST = sys.float_info.max
+
+
+def bin_ranges(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the lowest and the highest value in each bin. Few distinct values get a bin each."""
+    ordered = np.sort(numbers)
+    # Infinities count as the largest floats, so that every threshold is finite.
+    ordered = ordered[: ordered.searchsorted(np.nan)].clip(-LARGEST, LARGEST)
+    if not len(ordered):
+        return ordered, ordered
+    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
+    if len(starts) >= MAX_BINS:
+        starts = np.unique(ordered.searchsorted(_round_quantiles(ordered), side="right"))
+        starts = starts[(starts > 0) & (starts < len(ordered))]
+    return ordered[np.concatenate(([0], starts))], ordered[np.concatenate((starts - 1, [-1]))]
+
+
+def _round_quantiles(ordered: np.ndarray) -> np.ndarray:
+    """Return the roundest number from each quantile up to the next, so that thresholds are short."""
+    quantiles = ordered[np.linspace(0, len(ordered) - 1, MAX_BINS).astype(np.intp)]
+    low, high = quantiles[:-1], quantiles[1:]
+    edges = low
+    with np.errstate(all="ignore"):  # an empty or overflowing gap gives NaN, and keeps its quantile
+        finest = np.floor(np.log10(high - low))
+        for exponent in (finest, finest + 1):
+            scale = 10.0**-exponent
+            rounded = np.ceil(low * scale) / scale
+            edges = np.where((low <= rounded) & (rounded < high), rounded, edges)
+    return edges
+
+
+def bin_codes(numbers: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Return one more than the number of edges below each number, or the code for missing."""
+    codes = np.empty(len(numbers), CODE)
+    # pandas hands out read-only arrays, and numba would compile again for writable ones.
+    numbers = numbers.view()
+    numbers.flags.writeable = False
+    _search(numbers, np.concatenate((edges, [np.inf])), codes)
+    return codes
+
+
+@njit(nogil=True, cache=True)
+def _search(numbers: np.ndarray, edges: np.ndarray, codes: np.ndarray) -> None:
+    # A bisection without branches: several times quicker than np.searchsorted on unsorted numbers.
+    for row in range(len(numbers)):
+        number, position, remaining = numbers[row], 0, len(edges)
+        while remaining > 1:
+            half = remaining >> 1
+            position += half * (edges[np.uint64(position + half - 1)] < number)
+            remaining -= half
+        codes[row] = position + 1 if number == number else MISSING
+
+
+def round_threshold(low: float, high: float) -> float:
+    """Return the roundest number between two values, the one nearest their middle if several.
+
+    It has no more decimals than they have. Where none fits it is `low`: "up to 3", not "up to 3.5".
+    """
+    if high == LARGEST:  # stands for infinity, which has no middle
+        return low if low > -LARGEST else 0.0
+    if low == -LARGEST:
+        low = max(high - max(abs(high), 1), low)
+    decimals = max(_decimals(low), _decimals(high))
+    coarsest = -Decimal(max(abs(low), abs(high))).adjusted()
+    middle = Decimal(low / 2 + high / 2)
+    for digits in range(coarsest, decimals + 1):
+        candidate = float(Decimal(round(middle.scaleb(digits))).scaleb(-digits))
+        if low < candidate < high:
+            return candidate + 0.0  # never -0.0
+    return low + 0.0
+
+
+def _decimals(number: float) -> int:
+    return 0 if number.is_integer() else -int(Decimal(repr(number)).as_tuple().exponent)

@@ -1,0 +1,84 @@
+"""Fit a tree: grow it on coded attributes, prune it, and put its tests back into the data's terms."""
+
+from typing import Any
+
+import numpy as np
+
+from mining.learners import grower
+from mining.learners.conditions import Condition
+from mining.learners.discretise import round_threshold
+from mining.learners.encoding import CodedAttribute
+from mining.learners.grower import Nodes, Problem, grow
+from mining.learners.pruning import surviving_nodes
+from mining.learners.routing import CODE, MISSING, Branches
+from mining.learners.shrinkage import shrunk_probabilities
+from mining.learners.tree import Tree
+
+
+class TreeFitter:
+    """Coded training data, from which trees are fitted."""
+
+    def __init__(
+        self,
+        attributes: list[CodedAttribute],
+        classes: np.ndarray,
+        labels: np.ndarray,
+        weights: dict[str, float],
+    ) -> None:
+        self.attributes, self.classes = attributes, classes
+        # Ties go to the first attribute, so sorting makes the order of the columns irrelevant.
+        self.usable = sorted(
+            (each for each in attributes if not each.reason_to_drop), key=lambda each: each.name
+        )
+        self.problem = Problem(
+            codes=np.array([each.codes for each in self.usable], CODE).reshape(-1, len(labels)),
+            n_codes=np.array([len(each.values) + 1 for each in self.usable], np.int64),
+            ordered=np.array([each.lowest is not None for each in self.usable], np.bool_),
+            weights=np.array([weights.get(each.name, 1.0) for each in self.usable], np.float64),
+            labels=labels,
+            n_classes=len(classes),
+            x=grower.X,
+        )
+
+    def fit(self, criterion: Any, shrinkage: float, penalty: float) -> Tree:
+        branches, nodes = grow(criterion, self.problem, np.arange(len(self.problem.labels)))
+        kept = np.flatnonzero(surviving_nodes(nodes, np.array([penalty]))[0])
+        probabilities = shrunk_probabilities(nodes.parent, nodes.counts, np.array([shrinkage]))[0]
+        parent = kept.searchsorted(nodes.parent[kept])
+        parent[0] = -1
+        splits = dict.fromkeys(nodes.parent[kept[1:]].tolist())
+        return Tree(
+            classes=self.classes.tolist(),
+            attributes=[each.name for each in self.attributes],
+            parent=parent,
+            conditions=[test for node in splits for test in self._tests(branches, nodes, node)],
+            counts=nodes.counts[kept].astype(np.int64),
+            probabilities=probabilities[kept],
+            missing_report=[
+                {"attribute": each.name, "missing": each.n_missing, "dropped": each.reason_to_drop}
+                for each in self.attributes
+                if each.n_missing or each.reason_to_drop
+            ],
+        )
+
+    def _tests(self, branches: Branches, nodes: Nodes, node: int) -> list[Condition]:
+        """Return the conditions that lead into the node's children."""
+        attribute = self.usable[branches.attribute[node]]
+        name, first = attribute.name, int(branches.first_child[node])
+        no_value = Condition(name, missing=True)
+        if attribute.lowest is None:
+            return [
+                no_value if code == MISSING else Condition(name, (attribute.values[code - 1],))
+                for code in branches.low[first : first + branches.n_children[node]].tolist()
+            ]
+        below, above = nodes.gap[node].tolist()
+        if below == MISSING:
+            return [no_value, Condition(name)]
+        threshold = round_threshold(
+            float(attribute.values[below - 1]), float(attribute.lowest[above - 1])
+        )
+        missing_child = int(branches.missing_child[node])
+        return [
+            Condition(name, up_to=threshold, missing=missing_child == first),
+            Condition(name, above=threshold, missing=missing_child == first + 1),
+        ]

@@ -1,0 +1,283 @@
+"""Grow a tree on coded attributes, under any criterion.
+
+The kernels here share a file because numba's cache misses a change to a callee in another one.
+They use plain loops and arrays made by the caller, which keeps compilation short.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+
+from mining.learners.routing import LAST_CODE, MISSING, Branches
+
+MIN_BRANCH_ROWS = 5
+NEITHER, LOWER, UPPER = -1, 0, 1  # the side of a threshold that takes rows with no value
+X = np.array([1.0, 1.0, 0.5, 0.5, 0.0])
+
+
+class Problem(NamedTuple):
+    """What the grower learns from."""
+
+    codes: np.ndarray  # attributes x rows
+    n_codes: np.ndarray  # for each attribute, its highest code plus one
+    ordered: np.ndarray  # whether each attribute splits at a threshold
+    weights: np.ndarray  # multiplies each attribute's score
+    labels: np.ndarray
+    n_classes: int
+    x: np.ndarray
+
+
+class Nodes(NamedTuple):
+    """What the grower records of each node, besides its branches. Parents precede children."""
+
+    parent: np.ndarray
+    counts: np.ndarray
+    evidence: np.ndarray  # the log-likelihood that the node's split gains
+    cost: np.ndarray  # what a split of that shape must gain to be believed
+    gap: np.ndarray  # the codes present on either side of the node's threshold
+    span: np.ndarray  # where the node's rows start and stop in the partitioned rows
+
+
+class _Scratch(NamedTuple):
+    histogram: np.ndarray  # codes x classes
+    table: np.ndarray  # the histogram without its empty lines
+    sizes: np.ndarray
+    present: np.ndarray  # the code of each line of the table
+    sides: np.ndarray  # the table gathered into the two sides of a threshold
+    side_sizes: np.ndarray
+    child_of: np.ndarray  # for each code
+    spare_rows: np.ndarray
+
+
+def grow(criterion: Any, problem: Problem, rows: np.ndarray) -> tuple[Branches, Nodes]:
+    """Grow an unpruned tree on the given rows."""
+    capacity = 2 * len(rows) // MIN_BRANCH_ROWS + 1
+    width, n_classes = int(problem.n_codes.max(initial=1)), problem.n_classes
+    branches = Branches.blank(capacity)
+    nodes = Nodes(
+        parent=np.zeros(capacity, np.int32),
+        counts=np.zeros((capacity, n_classes)),
+        evidence=np.zeros(capacity),
+        cost=np.zeros(capacity),
+        gap=np.zeros((capacity, 2), np.int32),
+        span=np.zeros((capacity, 2), np.int64),
+    )
+    nodes.parent[0] = -1
+    nodes.counts[0] = np.bincount(problem.labels[rows], minlength=n_classes)
+    nodes.span[0, 1] = len(rows)
+    scratch = _Scratch(
+        histogram=np.zeros((width, n_classes), np.int32),
+        table=np.empty((width, n_classes)),
+        sizes=np.empty(width),
+        present=np.empty(width, np.int64),
+        sides=np.empty((2, n_classes)),
+        side_sizes=np.empty(2),
+        child_of=np.empty(width, np.uint32),
+        spare_rows=np.empty(len(rows), np.uint32),
+    )
+    size = _grow(criterion, problem, rows.astype(np.uint32), branches, nodes, scratch)
+    return Branches(*(part[:size] for part in branches)), Nodes(*(part[:size] for part in nodes))
+
+
+@njit(nogil=True, cache=True)
+def _grow(
+    criterion: Any,
+    problem: Problem,
+    rows: np.ndarray,
+    branches: Branches,
+    nodes: Nodes,
+    scratch: _Scratch,
+) -> int:
+    """Split nodes breadth first until none is left to try, and return their number."""
+    node, size = np.int64(0), np.int64(1)
+    while node < size:
+        own_rows = rows[nodes.span[node, 0] : nodes.span[node, 1]]
+        attribute, cut, missing_side = _choose(criterion, problem, own_rows, nodes, node, scratch)
+        if attribute >= 0:
+            m = _tabulate(problem, attribute, own_rows, scratch)
+            branches.attribute[node], branches.first_child[node] = attribute, size
+            if problem.ordered[attribute]:
+                _branch_at_threshold(branches, nodes, node, scratch, m, cut, missing_side)
+            else:
+                _branch_by_value(branches, node, scratch, m)
+            _partition(problem.codes[attribute], own_rows, branches, nodes, node, scratch, m)
+            size += branches.n_children[node]
+        node += 1
+    return size
+
+
+@njit(nogil=True, cache=True)
+def _choose(
+    criterion: Any, problem: Problem, rows: np.ndarray, nodes: Nodes, node: int, scratch: _Scratch
+) -> tuple[int, int, int]:
+    """Return the best-scoring attribute of those with enough evidence (or -1), and its cut."""
+    best_score, best = 0.0, (-1, 0, NEITHER)
+    if len(rows) < 2 * MIN_BRANCH_ROWS:
+        return best
+    n_attributes = len(problem.codes)
+    for attribute in range(n_attributes):
+        m = _tabulate(problem, attribute, rows, scratch)
+        if m < 2:
+            continue
+        table, sizes, cut, missing_side, choices = scratch.table, scratch.sizes, 0, NEITHER, 1
+        if problem.ordered[attribute]:
+            score, cut, missing_side = _best_cut(criterion, scratch, m)
+            table, sizes, choices, m = scratch.sides, scratch.side_sizes, m - 1, 2
+        else:
+            score = criterion(table, sizes, m)
+        score *= problem.weights[attribute]
+        if score <= best_score:
+            continue
+        evidence, freedom = _evidence(table, sizes, m)
+        x = problem.x
+        cost = x[0] * freedom + x[1] * math.log(n_attributes) + x[2] * math.log(choices) + x[4]
+        if freedom > 0 and evidence > x[3] * cost:
+            best_score, best = score, (attribute, cut, missing_side)
+            nodes.evidence[node], nodes.cost[node] = evidence, cost
+    return best
+
+
+@njit(nogil=True, cache=True)
+def _tabulate(problem: Problem, attribute: int, rows: np.ndarray, scratch: _Scratch) -> int:
+    """Fill the contingency table of one attribute, and return the number of values present."""
+    codes, labels, histogram = problem.codes[attribute], problem.labels, scratch.histogram
+    for position in range(len(rows)):
+        histogram[codes[rows[position]], labels[rows[position]]] += 1
+    m = 0
+    for code in range(problem.n_codes[attribute]):
+        size = 0
+        for label in range(problem.n_classes):
+            size += histogram[code, label]
+            scratch.table[m, label] = histogram[code, label]
+            histogram[code, label] = 0
+        scratch.sizes[m], scratch.present[m] = size, code
+        m += size > 0
+    return m
+
+
+@njit(nogil=True, cache=True)
+def _best_cut(criterion: Any, scratch: _Scratch, m: int) -> tuple[float, int, int]:
+    """Return the best threshold's score, the first line above it, and the side for missing cells.
+
+    Leaves that threshold's table in `scratch.sides`.
+    """
+    table, sizes, sides, side_sizes = (
+        scratch.table,
+        scratch.sizes,
+        scratch.sides,
+        scratch.side_sizes,
+    )
+    first = np.int64(scratch.present[0] == MISSING)
+    placing_missing = first == 1 and sizes[0] >= MIN_BRANCH_ROWS
+    best_score, best_cut, best_side = 0.0, first, NEITHER
+    for missing_side in range(LOWER, UPPER + 1) if placing_missing else range(NEITHER, LOWER):
+        _gather_sides(scratch, m, first, missing_side)
+        for cut in range(first, m):
+            if side_sizes[LOWER] >= MIN_BRANCH_ROWS and side_sizes[UPPER] >= MIN_BRANCH_ROWS:
+                score = criterion(sides, side_sizes, 2)
+                if score > best_score:
+                    best_score, best_cut, best_side = score, cut, missing_side
+            for label in range(table.shape[1]):
+                sides[LOWER, label] += table[cut, label]
+                sides[UPPER, label] -= table[cut, label]
+            side_sizes[LOWER] += sizes[cut]
+            side_sizes[UPPER] -= sizes[cut]
+    _gather_sides(scratch, m, best_cut, best_side)
+    return best_score, best_cut, best_side
+
+
+@njit(nogil=True, cache=True)
+def _gather_sides(scratch: _Scratch, m: int, cut: int, missing_side: int) -> None:
+    for side in range(2):
+        scratch.side_sizes[side] = 0
+        for label in range(scratch.table.shape[1]):
+            scratch.sides[side, label] = 0
+    for line in range(m):
+        side = missing_side if scratch.present[line] == MISSING else np.int64(line >= cut)
+        if side != NEITHER:
+            scratch.side_sizes[side] += scratch.sizes[line]
+            for label in range(scratch.table.shape[1]):
+                scratch.sides[side, label] += scratch.table[line, label]
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _evidence(table: np.ndarray, sizes: np.ndarray, m: int) -> tuple[float, int]:
+    """Return the log-likelihood gained in the lines that get a branch, and its degrees of freedom."""
+    n, n_branches, n_classes, evidence = 0.0, 0, 0, 0.0
+    for line in range(m):
+        n += sizes[line]
+        n_branches += sizes[line] >= MIN_BRANCH_ROWS
+    for label in range(table.shape[1]):
+        total = 0.0
+        for line in range(m):
+            total += table[line, label]
+        n_classes += total > 0
+        for line in range(m):
+            count = table[line, label]
+            if count > 0 and sizes[line] >= MIN_BRANCH_ROWS:
+                evidence += count * math.log(count * n / (total * sizes[line]))
+    return evidence, (n_branches - 1) * (n_classes - 1)
+
+
+@njit(nogil=True, cache=True)
+def _branch_by_value(branches: Branches, node: int, scratch: _Scratch, m: int) -> None:
+    for line in range(m):
+        code, child = scratch.present[line], 0
+        if scratch.sizes[line] >= MIN_BRANCH_ROWS:
+            child = branches.first_child[node] + branches.n_children[node]
+            branches.n_children[node] += 1
+            branches.low[child] = branches.high[child] = code
+        if code == MISSING:
+            branches.missing_child[node] = child
+        scratch.child_of[code] = child
+
+
+@njit(nogil=True, cache=True)
+def _branch_at_threshold(
+    branches: Branches, nodes: Nodes, node: int, scratch: _Scratch, m: int, cut: int, side: int
+) -> None:
+    lower = branches.first_child[node]
+    below, above = scratch.present[cut - 1], scratch.present[cut]
+    nodes.gap[node, 0], nodes.gap[node, 1] = below, above
+    boundary = MISSING if below == MISSING else (below + above) >> 1
+    branches.n_children[node] = 2
+    branches.high[lower] = boundary
+    branches.low[lower + 1], branches.high[lower + 1] = boundary + 1, LAST_CODE
+    for line in range(m):
+        scratch.child_of[scratch.present[line]] = lower + (line >= cut)
+    branches.missing_child[node] = 0 if side == NEITHER else lower + side
+    scratch.child_of[MISSING] = branches.missing_child[node]
+
+
+@njit(nogil=True, cache=True)
+def _partition(
+    codes: np.ndarray,
+    rows: np.ndarray,
+    branches: Branches,
+    nodes: Nodes,
+    node: int,
+    scratch: _Scratch,
+    m: int,
+) -> None:
+    """Give each child its counts and its rows, kept in order so that reading them stays quick."""
+    span, child_of, spare_rows = nodes.span, scratch.child_of, scratch.spare_rows
+    for line in range(m):
+        child = child_of[scratch.present[line]]
+        if child:
+            span[child, 1] += np.int64(scratch.sizes[line])
+            for label in range(scratch.table.shape[1]):
+                nodes.counts[child, label] += scratch.table[line, label]
+    start, first = span[node, 0], branches.first_child[node]
+    for child in range(first, first + branches.n_children[node]):
+        nodes.parent[child] = node
+        span[child, 0], span[child, 1], start = start, start, start + span[child, 1]
+    for position in range(len(rows)):
+        child = child_of[codes[rows[position]]]
+        if child:
+            spare_rows[span[child, 1]] = rows[position]
+            span[child, 1] += 1
+    offset = span[node, 0]
+    for position in range(start - offset):
+        rows[position] = spare_rows[offset + position]

@@ -1,0 +1,30 @@
+"""Find the splits of a grown tree that matter."""
+
+import numpy as np
+from numba import njit
+
+from mining.learners.grower import Nodes
+
+
+def surviving_nodes(nodes: Nodes, penalties: np.ndarray) -> np.ndarray:
+    """Return whether each node survives pruning, as penalties x nodes.
+
+    A split stays if, with the splits that stay below it, it gains more than the penalty times
+    their cost. So a weak split is kept when it opens the way to a strong one.
+    """
+    surplus = nodes.evidence - penalties[:, None] * nodes.cost
+    survives = np.ones(surplus.shape, np.bool_)
+    _prune(nodes.parent, surplus, survives)
+    return survives
+
+
+@njit(nogil=True, cache=True)
+def _prune(parent: np.ndarray, surplus: np.ndarray, survives: np.ndarray) -> None:
+    for index in range(len(surplus)):
+        for node in range(len(parent) - 1, 0, -1):
+            if surplus[index, node] > 0:
+                surplus[index, parent[node]] += surplus[index, node]
+        for node in range(1, len(parent)):
+            survives[index, node] = (
+                survives[index, parent[node]] and surplus[index, parent[node]] > 0
+            )

@@ -1,0 +1,39 @@
+"""Class probabilities for each node, by hierarchical shrinkage."""
+
+import numpy as np
+from numba import njit
+
+LOWEST_PROBABILITY = 0.001
+FLOOR_ROWS = 1.0
+
+
+def shrunk_probabilities(
+    parent: np.ndarray, counts: np.ndarray, strengths: np.ndarray
+) -> np.ndarray:
+    """Return probabilities as strengths x nodes x classes. Parents must precede their children."""
+    sizes = counts.sum(axis=1)
+    shares = counts / sizes[:, None]
+    probabilities = np.empty((len(strengths), *counts.shape))
+    _accumulate(parent, shares, sizes, strengths, probabilities)
+    # A small node cannot rule a class out, however pure it is.
+    floor = shares[0] * (FLOOR_ROWS / (sizes[:, None] + FLOOR_ROWS))
+    np.maximum(probabilities, np.maximum(floor, LOWEST_PROBABILITY), out=probabilities)
+    return probabilities / probabilities.sum(axis=2, keepdims=True)
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _accumulate(
+    parent: np.ndarray,
+    shares: np.ndarray,
+    sizes: np.ndarray,
+    strengths: np.ndarray,
+    probabilities: np.ndarray,
+) -> None:
+    for index in range(len(strengths)):
+        for label in range(shares.shape[1]):
+            probabilities[index, 0, label] = shares[0, label]
+            for node in range(1, len(parent)):
+                above = parent[node]
+                step = shares[node, label] - shares[above, label]
+                step /= 1 + strengths[index] / sizes[above]
+                probabilities[index, node, label] = probabilities[index, above, label] + step

@@ -1,0 +1,143 @@
+"""A fitted tree, and its stored form. Reading one needs only numpy."""
+
+from dataclasses import asdict
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mining.learners.conditions import Condition
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from mining.learners.prediction import Router
+
+__all__ = ["FORMAT", "Condition", "Tree"]
+
+FORMAT = 1
+
+
+class Tree:
+    """Parallel arrays, indexed by node. Nodes are numbered breadth first from the root, 0."""
+
+    def __init__(
+        self,
+        *,
+        classes: list[Any],
+        attributes: list[str],
+        parent: np.ndarray,
+        conditions: list[Condition],
+        counts: np.ndarray,
+        probabilities: np.ndarray,
+        missing_report: list[dict[str, Any]],
+    ) -> None:
+        """`conditions` has an entry for each node but the root."""
+        self.classes = classes
+        self.attributes = attributes
+        self.parent = parent
+        self.counts = counts
+        self.probabilities = probabilities
+        self._conditions = conditions
+        self._missing_report = missing_report
+        # Breadth-first numbering leaves `parent` sorted, so each node's children are one run.
+        self._child_bounds = parent.searchsorted(np.arange(len(parent) + 1))
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.parent)
+
+    @property
+    def n_leaves(self) -> int:
+        return int(np.count_nonzero(np.diff(self._child_bounds) == 0))
+
+    def children(self, node: int) -> list[int]:
+        return list(range(self._child_bounds[node], self._child_bounds[node + 1]))
+
+    def split_attribute(self, node: int) -> str | None:
+        """Return the attribute that the node tests, or None at a leaf."""
+        children = self.children(node)
+        return self.condition(children[0]).attribute if children else None
+
+    def condition(self, node: int) -> Condition:
+        """Return the test that leads from the node's parent into it."""
+        if node < 1:
+            raise ValueError("No condition leads into the root.")
+        return self._conditions[node - 1]
+
+    def path(self, node: int) -> list[int]:
+        """Return the nodes from the root down to `node`."""
+        path = [int(node)]
+        while path[-1] > 0:
+            path.append(int(self.parent[path[-1]]))
+        return path[::-1]
+
+    def apply(self, frame: "pd.DataFrame") -> np.ndarray:
+        """Return the node where each row stops: a leaf, or one with no branch for its value."""
+        return self._router.apply(frame)
+
+    def predict_proba(self, frame: "pd.DataFrame") -> np.ndarray:
+        return self.probabilities.take(self.apply(frame), axis=0)
+
+    @cached_property
+    def _router(self) -> "Router":
+        from mining.learners.prediction import Router  # loads pandas and numba
+
+        return Router(self)
+
+    def importances(self) -> dict[str, float]:
+        """Return each tested attribute's share of the tree's simplified gain, largest first."""
+        sizes = self.counts.sum(axis=1)
+        shares = self.counts / sizes[:, None]
+        gains = sizes[1:] * ((shares[1:] - shares[self.parent[1:]]) ** 2).sum(axis=1)
+        totals: dict[str, float] = {}
+        for condition, gain in zip(self._conditions, gains / gains.sum(), strict=True):
+            totals[condition.attribute] = totals.get(condition.attribute, 0.0) + float(gain)
+        return dict(sorted(totals.items(), key=lambda total: -total[1]))
+
+    def missing_report(self) -> list[dict[str, Any]]:
+        """List the attributes that had missing cells in training, or were dropped."""
+        return [dict(entry) for entry in self._missing_report]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "classes": list(self.classes),
+            "attributes": list(self.attributes),
+            "parent": self.parent.tolist(),
+            "conditions": [None, *map(_condition_to_json, self._conditions)],
+            "counts": self.counts.tolist(),
+            "probabilities": self.probabilities.tolist(),
+            "missing_report": self.missing_report(),
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Tree":
+        if stored.get("format") != FORMAT:
+            raise ValueError(
+                f"This tree is stored in format {stored.get('format')!r}, and this version reads "
+                f"format {FORMAT}. Upgrade Gradcast, or train the model again."
+            )
+        return cls(
+            classes=list(stored["classes"]),
+            attributes=list(stored["attributes"]),
+            parent=np.array(stored["parent"], np.int64),
+            conditions=[_condition_from_json(entry) for entry in stored["conditions"][1:]],
+            counts=np.array(stored["counts"], np.int64),
+            probabilities=np.array(stored["probabilities"], np.float64),
+            missing_report=stored["missing_report"],
+        )
+
+
+def _condition_to_json(condition: Condition) -> dict[str, Any]:
+    values = condition.values
+    return asdict(condition) | {"values": None if values is None else list(values)}
+
+
+def _condition_from_json(stored: dict[str, Any]) -> Condition:
+    # PostgreSQL's jsonb writes a large float back as an integer.
+    above, up_to = (
+        None if stored[key] is None else float(stored[key]) for key in ("above", "up_to")
+    )
+    values = None if stored["values"] is None else tuple(stored["values"])
+    return Condition(stored["attribute"], values, above, up_to, stored["missing"])
