@@ -1,4 +1,4 @@
-"""Learners and their evaluation, on arrays and data frames. Nothing heavy loads until it is used."""
+"""Learners and their evaluation, on arrays and data frames. Nothing heavy loads until used."""
 
 from importlib import import_module
 from typing import Any

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+SAMPLE_ROWS = 2_000
+
 
 def named_columns(frame: pd.DataFrame) -> dict[str, Any]:
     """Return each column's array under its name as text."""
@@ -42,8 +44,37 @@ def read_categories(column: Any) -> tuple[np.ndarray, list[str]]:
 
 def distinct_values(column: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return each cell's position among the column's values (-1 if missing), and those values."""
+    if isinstance(column, pd.Categorical):
+        return _used_values(column.codes, np.asarray(column.categories))
+    if len(column) > SAMPLE_ROWS and (objects := _shared_objects(column)) is not None:
+        # Hashing text is slow, so hash addresses first and then one cell for each address.
+        by_address, addresses = pd.factorize(_addresses(objects))
+        examples = np.empty(len(addresses), np.intp)
+        examples[by_address] = np.arange(len(objects))
+        positions, values = pd.factorize(objects[examples])
+        return positions.take(by_address), values
     positions, values = pd.factorize(column)
     return positions, np.asarray(values)
+
+
+def _used_values(positions: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    used = np.zeros(len(values) + 1, np.bool_)  # the spare entry takes the missing cells
+    used[positions] = True
+    if used[:-1].all():
+        return positions, values
+    return np.append(used[:-1].cumsum() - 1, -1).take(positions), values[used[:-1]]
+
+
+def _shared_objects(column: Any) -> np.ndarray | None:
+    """Return the cells if they point to a few Python objects, as they do after `read_csv`."""
+    if column.dtype.kind != "O" or getattr(column.dtype, "storage", None) == "pyarrow":
+        return None
+    objects = np.asarray(column, object)
+    return objects if len(pd.unique(_addresses(objects[:SAMPLE_ROWS]))) < SAMPLE_ROWS / 2 else None
+
+
+def _addresses(objects: np.ndarray) -> np.ndarray:
+    return np.frombuffer(objects.tobytes(), np.intp)
 
 
 def category_text(value: Any) -> str:

@@ -8,12 +8,14 @@ grower is compiled once for all of them.
 import math
 
 import numpy as np
-from numba import cfunc, njit, types
+from numba import cfunc, types
+
+from mining.learners.compiling import OPTIONS, kernel
 
 CRITERION = types.float64(types.float64[:, ::1], types.float64[::1], types.int64)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def gain_and_correlation(table: np.ndarray, sizes: np.ndarray, m: int) -> tuple[float, float]:
     """Return the simplified gain, and Cramér's V with the small-sample correction."""
     n = k = purity_before = purity_after = association = 0.0
@@ -37,7 +39,7 @@ def gain_and_correlation(table: np.ndarray, sizes: np.ndarray, m: int) -> tuple[
     return gain, 0.0
 
 
-@cfunc(CRITERION, cache=True, error_model="numpy")
+@cfunc(CRITERION, **OPTIONS)
 def correlation_score(table: np.ndarray, sizes: np.ndarray, m: int) -> float:
     """Score a split as correlation-coefficient simplified ID3 does."""
     gain, correlation = gain_and_correlation(table, sizes, m)

@@ -4,8 +4,8 @@ import sys
 from decimal import Decimal
 
 import numpy as np
-from numba import njit
 
+from mining.learners.compiling import kernel
 from mining.learners.routing import CODE, MISSING
 
 MAX_BINS = 255
@@ -27,7 +27,7 @@ def bin_ranges(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _round_quantiles(ordered: np.ndarray) -> np.ndarray:
-    """Return the roundest number from each quantile up to the next, so that thresholds are short."""
+    """Return the roundest number from each quantile up to the next, to keep thresholds short."""
     quantiles = ordered[np.linspace(0, len(ordered) - 1, MAX_BINS).astype(np.intp)]
     low, high = quantiles[:-1], quantiles[1:]
     edges = low
@@ -42,24 +42,25 @@ def _round_quantiles(ordered: np.ndarray) -> np.ndarray:
 
 def bin_codes(numbers: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """Return one more than the number of edges below each number, or the code for missing."""
-    codes = np.empty(len(numbers), CODE)
+    codes = np.zeros(len(numbers), CODE)
     # pandas hands out read-only arrays, and numba would compile again for writable ones.
     numbers = numbers.view()
     numbers.flags.writeable = False
-    _search(numbers, np.concatenate((edges, [np.inf])), codes)
+    n_bits = len(edges).bit_length()
+    padded = np.concatenate((edges, np.full(2**n_bits - len(edges), np.inf)))
+    _search(numbers, padded, n_bits, codes)
     return codes
 
 
-@njit(nogil=True, cache=True)
-def _search(numbers: np.ndarray, edges: np.ndarray, codes: np.ndarray) -> None:
-    # A bisection without branches: several times quicker than np.searchsorted on unsorted numbers.
+@kernel
+def _search(numbers: np.ndarray, edges: np.ndarray, n_bits: int, codes: np.ndarray) -> None:
+    # Settling one bit of every code at a time leaves no branch to mispredict, so this is several
+    # times quicker than np.searchsorted.
+    for bit in range(n_bits - 1, -1, -1):
+        for row in range(len(numbers)):
+            codes[row] |= (edges[np.uint64(codes[row] + (1 << bit) - 1)] < numbers[row]) << bit
     for row in range(len(numbers)):
-        number, position, remaining = numbers[row], 0, len(edges)
-        while remaining > 1:
-            half = remaining >> 1
-            position += half * (edges[np.uint64(position + half - 1)] < number)
-            remaining -= half
-        codes[row] = position + 1 if number == number else MISSING
+        codes[row] = MISSING if np.isnan(numbers[row]) else codes[row] + 1
 
 
 def round_threshold(low: float, high: float) -> float:

@@ -45,7 +45,7 @@ def encode_attribute(name: str, column: Any) -> CodedAttribute:
 
 
 def category_codes(positions: np.ndarray, texts: list[str], categories: list[str]) -> np.ndarray:
-    """Code cells by their place in `categories`. Any other text gets a code that no branch takes."""
+    """Code cells by their place in `categories`. Other text gets a code that no branch takes."""
     code_of = dict(zip(categories, range(1, LAST_CODE), strict=False))
     lookup = np.array([*(code_of.get(text, LAST_CODE) for text in texts), MISSING], CODE)
     return lookup.take(positions)

@@ -13,7 +13,7 @@ from mining.learners.columns import named_columns
 from mining.learners.criteria import correlation_score
 from mining.learners.encoding import encode_attribute, encode_labels
 from mining.learners.fitting import TreeFitter
-from mining.learners.tuning import DEFAULT_PENALTY, tune
+from mining.learners.tuning import default_penalty, tune
 
 
 class CorrelationID3(ClassifierMixin, BaseEstimator):
@@ -49,7 +49,7 @@ class CorrelationID3(ClassifierMixin, BaseEstimator):
             rng = np.random.default_rng(self.random_state)
             self.shrinkage_, self.penalty_ = tune(correlation_score, fitter.problem, rng)
         else:
-            self.shrinkage_, self.penalty_ = float(self.shrinkage), DEFAULT_PENALTY
+            self.shrinkage_, self.penalty_ = float(self.shrinkage), default_penalty(fitter.problem)
         self.tree_ = fitter.fit(correlation_score, self.shrinkage_, self.penalty_)
         self.n_features_in_ = len(columns)
         if isinstance(X, pd.DataFrame):
@@ -59,7 +59,7 @@ class CorrelationID3(ClassifierMixin, BaseEstimator):
         return self
 
     def apply(self, X: Any) -> np.ndarray:
-        """Return the node at which each row stops. Columns go by name where both sides have names."""
+        """Return the node at which each row stops. Columns go by name if they have names."""
         check_is_fitted(self)
         if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
             return self.tree_.apply(X)

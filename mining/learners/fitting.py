@@ -1,16 +1,15 @@
-"""Fit a tree: grow it on coded attributes, prune it, and put its tests back into the data's terms."""
+"""Fit a tree: grow it on coded attributes, prune it, and put its tests in the data's terms."""
 
 from typing import Any
 
 import numpy as np
 
-from mining.learners import grower
 from mining.learners.conditions import Condition
 from mining.learners.discretise import round_threshold
 from mining.learners.encoding import CodedAttribute
 from mining.learners.grower import Nodes, Problem, grow
-from mining.learners.pruning import surviving_nodes
-from mining.learners.routing import CODE, MISSING, Branches
+from mining.learners.pruning import least_evidence, surviving_nodes
+from mining.learners.routing import MISSING, Branches, code_matrix
 from mining.learners.shrinkage import shrunk_probabilities
 from mining.learners.tree import Tree
 
@@ -31,13 +30,13 @@ class TreeFitter:
             (each for each in attributes if not each.reason_to_drop), key=lambda each: each.name
         )
         self.problem = Problem(
-            codes=np.array([each.codes for each in self.usable], CODE).reshape(-1, len(labels)),
-            n_codes=np.array([len(each.values) + 1 for each in self.usable], np.int64),
+            codes=code_matrix([each.codes for each in self.usable], len(labels)),
+            offsets=np.cumsum([0, *(len(each.values) + 1 for each in self.usable)]),
             ordered=np.array([each.lowest is not None for each in self.usable], np.bool_),
             weights=np.array([weights.get(each.name, 1.0) for each in self.usable], np.float64),
             labels=labels,
             n_classes=len(classes),
-            x=grower.X,
+            least_evidence=least_evidence(len(labels)),
         )
 
     def fit(self, criterion: Any, shrinkage: float, penalty: float) -> Tree:

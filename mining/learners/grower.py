@@ -1,32 +1,27 @@
-"""Grow a tree on coded attributes, under any criterion.
-
-The kernels here share a file because numba's cache misses a change to a callee in another one.
-They use plain loops and arrays made by the caller, which keeps compilation short.
-"""
+"""Grow a tree on coded attributes, under any criterion."""
 
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from mining.learners.compiling import kernel
 from mining.learners.routing import LAST_CODE, MISSING, Branches
 
 MIN_BRANCH_ROWS = 5
 NEITHER, LOWER, UPPER = -1, 0, 1  # the side of a threshold that takes rows with no value
-X = np.array([1.0, 1.0, 0.5, 0.5, 0.0])
 
 
 class Problem(NamedTuple):
     """What the grower learns from."""
 
-    codes: np.ndarray  # attributes x rows
-    n_codes: np.ndarray  # for each attribute, its highest code plus one
+    codes: np.ndarray  # rows x attributes
+    offsets: np.ndarray  # where each attribute's codes start in the histogram, then its length
     ordered: np.ndarray  # whether each attribute splits at a threshold
     weights: np.ndarray  # multiplies each attribute's score
     labels: np.ndarray
     n_classes: int
-    x: np.ndarray
+    least_evidence: float  # what a split must gain to be grown, as a multiple of its cost
 
 
 class Nodes(NamedTuple):
@@ -41,8 +36,8 @@ class Nodes(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    histogram: np.ndarray  # codes x classes
-    table: np.ndarray  # the histogram without its empty lines
+    histogram: np.ndarray  # every attribute's codes x classes
+    table: np.ndarray  # one attribute's part of the histogram, without its empty lines
     sizes: np.ndarray
     present: np.ndarray  # the code of each line of the table
     sides: np.ndarray  # the table gathered into the two sides of a threshold
@@ -54,7 +49,7 @@ class _Scratch(NamedTuple):
 def grow(criterion: Any, problem: Problem, rows: np.ndarray) -> tuple[Branches, Nodes]:
     """Grow an unpruned tree on the given rows."""
     capacity = 2 * len(rows) // MIN_BRANCH_ROWS + 1
-    width, n_classes = int(problem.n_codes.max(initial=1)), problem.n_classes
+    width, n_classes = int(np.diff(problem.offsets).max(initial=1)), problem.n_classes
     branches = Branches.blank(capacity)
     nodes = Nodes(
         parent=np.zeros(capacity, np.int32),
@@ -68,7 +63,7 @@ def grow(criterion: Any, problem: Problem, rows: np.ndarray) -> tuple[Branches, 
     nodes.counts[0] = np.bincount(problem.labels[rows], minlength=n_classes)
     nodes.span[0, 1] = len(rows)
     scratch = _Scratch(
-        histogram=np.zeros((width, n_classes), np.int32),
+        histogram=np.empty((problem.offsets[-1], n_classes), np.int32),
         table=np.empty((width, n_classes)),
         sizes=np.empty(width),
         present=np.empty(width, np.int64),
@@ -81,7 +76,7 @@ def grow(criterion: Any, problem: Problem, rows: np.ndarray) -> tuple[Branches, 
     return Branches(*(part[:size] for part in branches)), Nodes(*(part[:size] for part in nodes))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _grow(
     criterion: Any,
     problem: Problem,
@@ -96,19 +91,19 @@ def _grow(
         own_rows = rows[nodes.span[node, 0] : nodes.span[node, 1]]
         attribute, cut, missing_side = _choose(criterion, problem, own_rows, nodes, node, scratch)
         if attribute >= 0:
-            m = _tabulate(problem, attribute, own_rows, scratch)
+            m = _tabulate(problem, attribute, scratch)
             branches.attribute[node], branches.first_child[node] = attribute, size
             if problem.ordered[attribute]:
                 _branch_at_threshold(branches, nodes, node, scratch, m, cut, missing_side)
             else:
                 _branch_by_value(branches, node, scratch, m)
-            _partition(problem.codes[attribute], own_rows, branches, nodes, node, scratch, m)
+            _partition(problem.codes[:, attribute], own_rows, branches, nodes, node, scratch, m)
             size += branches.n_children[node]
         node += 1
     return size
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _choose(
     criterion: Any, problem: Problem, rows: np.ndarray, nodes: Nodes, node: int, scratch: _Scratch
 ) -> tuple[int, int, int]:
@@ -116,9 +111,10 @@ def _choose(
     best_score, best = 0.0, (-1, 0, NEITHER)
     if len(rows) < 2 * MIN_BRANCH_ROWS:
         return best
-    n_attributes = len(problem.codes)
+    _count(problem, rows, scratch.histogram)
+    n_attributes = problem.codes.shape[1]
     for attribute in range(n_attributes):
-        m = _tabulate(problem, attribute, rows, scratch)
+        m = _tabulate(problem, attribute, scratch)
         if m < 2:
             continue
         table, sizes, cut, missing_side, choices = scratch.table, scratch.sizes, 0, NEITHER, 1
@@ -131,33 +127,43 @@ def _choose(
         if score <= best_score:
             continue
         evidence, freedom = _evidence(table, sizes, m)
-        x = problem.x
-        cost = x[0] * freedom + x[1] * math.log(n_attributes) + x[2] * math.log(choices) + x[4]
-        if freedom > 0 and evidence > x[3] * cost:
+        # Akaike's cost, plus that of the search. Neighbouring thresholds are much alike.
+        cost = freedom + math.log(n_attributes) + math.log(choices) / 2
+        if freedom > 0 and evidence > problem.least_evidence * cost:
             best_score, best = score, (attribute, cut, missing_side)
             nodes.evidence[node], nodes.cost[node] = evidence, cost
     return best
 
 
-@njit(nogil=True, cache=True)
-def _tabulate(problem: Problem, attribute: int, rows: np.ndarray, scratch: _Scratch) -> int:
-    """Fill the contingency table of one attribute, and return the number of values present."""
-    codes, labels, histogram = problem.codes[attribute], problem.labels, scratch.histogram
+@kernel
+def _count(problem: Problem, rows: np.ndarray, histogram: np.ndarray) -> None:
+    codes, offsets = problem.codes, problem.offsets
+    for line in range(len(histogram)):
+        for column in range(histogram.shape[1]):
+            histogram[line, column] = 0
     for position in range(len(rows)):
-        histogram[codes[rows[position]], labels[rows[position]]] += 1
-    m = 0
-    for code in range(problem.n_codes[attribute]):
+        row = rows[position]
+        label = problem.labels[row]
+        for attribute in range(codes.shape[1]):
+            histogram[np.uint64(offsets[attribute] + codes[row, attribute]), label] += 1
+
+
+@kernel
+def _tabulate(problem: Problem, attribute: int, scratch: _Scratch) -> int:
+    """Fill the contingency table of one attribute, and return the number of values present."""
+    start, m = problem.offsets[attribute], 0
+    histogram = scratch.histogram[start : problem.offsets[attribute + 1]]
+    for code in range(len(histogram)):
         size = 0
-        for label in range(problem.n_classes):
+        for label in range(histogram.shape[1]):
             size += histogram[code, label]
-            scratch.table[m, label] = histogram[code, label]
-            histogram[code, label] = 0
+            scratch.table[np.uint64(m), label] = histogram[code, label]
         scratch.sizes[m], scratch.present[m] = size, code
         m += size > 0
     return m
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _best_cut(criterion: Any, scratch: _Scratch, m: int) -> tuple[float, int, int]:
     """Return the best threshold's score, the first line above it, and the side for missing cells.
 
@@ -188,7 +194,7 @@ def _best_cut(criterion: Any, scratch: _Scratch, m: int) -> tuple[float, int, in
     return best_score, best_cut, best_side
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _gather_sides(scratch: _Scratch, m: int, cut: int, missing_side: int) -> None:
     for side in range(2):
         scratch.side_sizes[side] = 0
@@ -202,9 +208,9 @@ def _gather_sides(scratch: _Scratch, m: int, cut: int, missing_side: int) -> Non
                 scratch.sides[side, label] += scratch.table[line, label]
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _evidence(table: np.ndarray, sizes: np.ndarray, m: int) -> tuple[float, int]:
-    """Return the log-likelihood gained in the lines that get a branch, and its degrees of freedom."""
+    """Return the log-likelihood gained by lines that get a branch, and the degrees of freedom."""
     n, n_branches, n_classes, evidence = 0.0, 0, 0, 0.0
     for line in range(m):
         n += sizes[line]
@@ -221,7 +227,7 @@ def _evidence(table: np.ndarray, sizes: np.ndarray, m: int) -> tuple[float, int]
     return evidence, (n_branches - 1) * (n_classes - 1)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _branch_by_value(branches: Branches, node: int, scratch: _Scratch, m: int) -> None:
     for line in range(m):
         code, child = scratch.present[line], 0
@@ -234,7 +240,7 @@ def _branch_by_value(branches: Branches, node: int, scratch: _Scratch, m: int) -
         scratch.child_of[code] = child
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _branch_at_threshold(
     branches: Branches, nodes: Nodes, node: int, scratch: _Scratch, m: int, cut: int, side: int
 ) -> None:
@@ -251,7 +257,7 @@ def _branch_at_threshold(
     scratch.child_of[MISSING] = branches.missing_child[node]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _partition(
     codes: np.ndarray,
     rows: np.ndarray,

@@ -9,7 +9,7 @@ from mining.learners.columns import named_columns, read_categories, read_numbers
 from mining.learners.conditions import Condition
 from mining.learners.discretise import bin_codes
 from mining.learners.encoding import category_codes
-from mining.learners.routing import CODE, LAST_CODE, MISSING, Branches, descend
+from mining.learners.routing import LAST_CODE, MISSING, Branches, code_matrix, descend
 
 if TYPE_CHECKING:
     from mining.learners.tree import Tree
@@ -66,9 +66,7 @@ class Router:
     def apply(self, frame: pd.DataFrame) -> np.ndarray:
         columns = named_columns(frame)
         require_columns(columns, [coder.name for coder in self.coders])
-        codes = np.empty((len(self.coders), len(frame)), CODE)
-        for line, coder in enumerate(self.coders):
-            codes[line] = coder.encode(columns[coder.name])
+        codes = code_matrix([each.encode(columns[each.name]) for each in self.coders], len(frame))
         stops = np.arange(len(frame))
         descend(self.branches, codes, stops, stops)
         return stops

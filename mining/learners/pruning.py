@@ -1,9 +1,16 @@
 """Find the splits of a grown tree that matter."""
 
-import numpy as np
-from numba import njit
+import math
 
+import numpy as np
+
+from mining.learners.compiling import kernel
 from mining.learners.grower import Nodes
+
+
+def least_evidence(n_rows: int) -> float:
+    """Return the lowest penalty worth trying. Large tables offer more splits that fit by luck."""
+    return 0.75 + 0.4 * max(0.0, math.log10(n_rows / 1000))
 
 
 def surviving_nodes(nodes: Nodes, penalties: np.ndarray) -> np.ndarray:
@@ -18,7 +25,7 @@ def surviving_nodes(nodes: Nodes, penalties: np.ndarray) -> np.ndarray:
     return survives
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _prune(parent: np.ndarray, surplus: np.ndarray, survives: np.ndarray) -> None:
     for index in range(len(surplus)):
         for node in range(len(parent) - 1, 0, -1):

@@ -1,7 +1,8 @@
 """Class probabilities for each node, by hierarchical shrinkage."""
 
 import numpy as np
-from numba import njit
+
+from mining.learners.compiling import kernel
 
 LOWEST_PROBABILITY = 0.001
 FLOOR_ROWS = 1.0
@@ -21,7 +22,7 @@ def shrunk_probabilities(
     return probabilities / probabilities.sum(axis=2, keepdims=True)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel
 def _accumulate(
     parent: np.ndarray,
     shares: np.ndarray,

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from mining.learners.compiling import kernel
 from mining.learners.folds import stratified_folds
 from mining.learners.grower import MIN_BRANCH_ROWS, Problem, grow
 from mining.learners.pruning import surviving_nodes
@@ -12,28 +12,35 @@ from mining.learners.routing import descend
 from mining.learners.shrinkage import shrunk_probabilities
 
 STRENGTHS = np.array([1.0, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 3000])
-PENALTIES = np.array([0.75, 1.0, 1.25, 1.5, 2.0, 3.0, 5.0])
-DEFAULT_STRENGTH, DEFAULT_PENALTY = 10.0, 1.0
+PENALTY_STEPS = np.array([1, 4 / 3, 2, 3, 4.5, 7, 12])  # multiples of the lowest penalty
 N_FOLDS = 5
 ENOUGH_HELD_OUT_ROWS = 20_000
-TOLERANCE = 0.002
+TOLERANCE = 0.002  # the share of log loss that is given up for a smaller tree
+
+
+def default_penalty(problem: Problem) -> float:
+    """Return the penalty for an untuned tree: each split at least pays its cost."""
+    return max(1.0, problem.least_evidence)
 
 
 def tune(criterion: Any, problem: Problem, rng: np.random.Generator) -> tuple[float, float]:
     """Return the shrinkage and the penalty of the smallest tree that is nearly the best."""
-    if len(problem.labels) < 2 * MIN_BRANCH_ROWS:
-        return DEFAULT_STRENGTH, DEFAULT_PENALTY
+    if len(problem.labels) < 2 * MIN_BRANCH_ROWS:  # too few rows for any split
+        return 0.0, default_penalty(problem)
     folds = stratified_folds(problem.labels, N_FOLDS, rng)
-    losses = np.zeros((len(PENALTIES), len(STRENGTHS)))
+    penalties = PENALTY_STEPS * problem.least_evidence
+    losses = np.zeros((len(penalties), len(STRENGTHS)))
     for fold in range(N_FOLDS):
-        losses += _held_out_losses(criterion, problem, folds == fold)
+        losses += _held_out_losses(criterion, problem, folds == fold, penalties)
         if (fold + 1) * len(folds) >= N_FOLDS * ENOUGH_HELD_OUT_ROWS:
             break
-    penalty = np.flatnonzero(losses.min(axis=1) <= losses.min() * (1 + TOLERANCE))[-1]
-    return float(STRENGTHS[losses[penalty].argmin()]), float(PENALTIES[penalty])
+    chosen = np.flatnonzero(losses.min(axis=1) <= losses.min() * (1 + TOLERANCE))[-1]
+    return float(STRENGTHS[losses[chosen].argmin()]), float(penalties[chosen])
 
 
-def _held_out_losses(criterion: Any, problem: Problem, held_out: np.ndarray) -> np.ndarray:
+def _held_out_losses(
+    criterion: Any, problem: Problem, held_out: np.ndarray, penalties: np.ndarray
+) -> np.ndarray:
     """Return the summed log loss as penalties x strengths, all from one grown tree."""
     branches, nodes = grow(criterion, problem, np.flatnonzero(~held_out))
     rows = np.flatnonzero(held_out)
@@ -45,10 +52,10 @@ def _held_out_losses(criterion: Any, problem: Problem, held_out: np.ndarray) -> 
     # Each surviving node changes the loss of the rows that reach it from its parent's to its own.
     surprise[:, 1:] -= surprise[:, nodes.parent[1:]]
     changes = np.einsum("snc,nc->sn", surprise, passing)
-    return np.einsum("pn,sn->ps", surviving_nodes(nodes, PENALTIES), changes)
+    return np.einsum("pn,sn->ps", surviving_nodes(nodes, penalties), changes)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _count_passing(
     parent: np.ndarray, stops: np.ndarray, labels: np.ndarray, passing: np.ndarray
 ) -> None:
