@@ -10,5 +10,6 @@ from typing import Any
 from numba import njit
 
 OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
+_KERNEL_OPTIONS: dict[str, Any] = OPTIONS | {"nogil": True, "no_cfunc_wrapper": True}
 
-kernel = njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)
+kernel: Any = njit(**_KERNEL_OPTIONS)

@@ -8,7 +8,8 @@ import numpy as np
 from mining.learners.compiling import kernel
 from mining.learners.routing import CODE, MISSING
 
-MAX_BINS = 255
+N_QUANTILES = 255
+COMMON_SHARE = 0.02
 LARGEST = sys.float_info.max
 
 
@@ -20,15 +21,25 @@ def bin_ranges(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not len(ordered):
         return ordered, ordered
     starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
-    if len(starts) >= MAX_BINS:
-        starts = np.unique(ordered.searchsorted(_round_quantiles(ordered), side="right"))
-        starts = starts[(starts > 0) & (starts < len(ordered))]
+    if len(starts) >= N_QUANTILES:
+        starts = _fewer_starts(ordered, starts)
     return ordered[np.concatenate(([0], starts))], ordered[np.concatenate((starts - 1, [-1]))]
+
+
+def _fewer_starts(ordered: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Give each common value, such as zero awards, its own bin, and cut the rest at quantiles."""
+    bounds = np.concatenate(([0], starts, [len(ordered)]))
+    repeats = np.diff(bounds)
+    common = repeats >= COMMON_SHARE * len(ordered)
+    edges = _round_quantiles(ordered[np.repeat(~common, repeats)])
+    cuts = (ordered.searchsorted(edges, side="right"), bounds[:-1][common], bounds[1:][common])
+    starts = np.unique(np.concatenate(cuts))
+    return starts[(starts > 0) & (starts < len(ordered))]
 
 
 def _round_quantiles(ordered: np.ndarray) -> np.ndarray:
     """Return the roundest number from each quantile up to the next, to keep thresholds short."""
-    quantiles = ordered[np.linspace(0, len(ordered) - 1, MAX_BINS).astype(np.intp)]
+    quantiles = ordered[np.linspace(0, len(ordered) - 1, N_QUANTILES).astype(np.intp)]
     low, high = quantiles[:-1], quantiles[1:]
     edges = low
     with np.errstate(all="ignore"):  # an empty or overflowing gap gives NaN, and keeps its quantile
@@ -72,14 +83,16 @@ def round_threshold(low: float, high: float) -> float:
         return low if low > -LARGEST else 0.0
     if low == -LARGEST:
         low = max(high - max(abs(high), 1), low)
+    if low < 0 < high:
+        return 0.0
     decimals = max(_decimals(low), _decimals(high))
     coarsest = -Decimal(max(abs(low), abs(high))).adjusted()
     middle = Decimal(low / 2 + high / 2)
     for digits in range(coarsest, decimals + 1):
         candidate = float(Decimal(round(middle.scaleb(digits))).scaleb(-digits))
         if low < candidate < high:
-            return candidate + 0.0  # never -0.0
-    return low + 0.0
+            return candidate
+    return low + 0.0  # never -0.0
 
 
 def _decimals(number: float) -> int:

@@ -54,8 +54,8 @@ class CorrelationID3(ClassifierMixin, BaseEstimator):
         self.n_features_in_ = len(columns)
         if isinstance(X, pd.DataFrame):
             self.feature_names_in_ = np.array(list(columns), object)
-        else:
-            vars(self).pop("feature_names_in_", None)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     def apply(self, X: Any) -> np.ndarray:
@@ -115,7 +115,10 @@ def _read_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
         raise ValueError("Fitting requires y to be passed, but the target y is None.")
     if isinstance(y, list):
         y = np.array(y, object)  # so that NaN among text is not read as the class "nan"
-    labels = y.array if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
+    if isinstance(y, pd.Series | pd.api.extensions.ExtensionArray):
+        labels = pd.Series(y).array
+    else:
+        labels = column_or_1d(y, warn=True)
     if len(labels) != n_rows or not n_rows:
         raise ValueError(
             f"Fitting needs a label for each row: got {len(labels)} for {n_rows} rows."

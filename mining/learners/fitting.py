@@ -7,11 +7,12 @@ import numpy as np
 from mining.learners.conditions import Condition
 from mining.learners.discretise import round_threshold
 from mining.learners.encoding import CodedAttribute
-from mining.learners.grower import Nodes, Problem, grow
+from mining.learners.grower import grow
 from mining.learners.pruning import least_evidence, surviving_nodes
 from mining.learners.routing import MISSING, Branches, code_matrix
 from mining.learners.shrinkage import shrunk_probabilities
 from mining.learners.tree import Tree
+from mining.learners.workspace import Nodes, Problem
 
 
 class TreeFitter:
@@ -30,11 +31,10 @@ class TreeFitter:
             (each for each in attributes if not each.reason_to_drop), key=lambda each: each.name
         )
         self.problem = Problem(
-            codes=code_matrix([each.codes for each in self.usable], len(labels)),
+            records=code_matrix([*(each.codes for each in self.usable), labels], len(labels)),
             offsets=np.cumsum([0, *(len(each.values) + 1 for each in self.usable)]),
             ordered=np.array([each.lowest is not None for each in self.usable], np.bool_),
             weights=np.array([weights.get(each.name, 1.0) for each in self.usable], np.float64),
-            labels=labels,
             n_classes=len(classes),
             least_evidence=least_evidence(len(labels)),
         )

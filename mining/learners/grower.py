@@ -1,78 +1,32 @@
 """Grow a tree on coded attributes, under any criterion."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mining.learners.compiling import kernel
-from mining.learners.routing import LAST_CODE, MISSING, Branches
+from mining.learners.routing import CODE, LAST_CODE, MISSING, Branches
+from mining.learners.workspace import Nodes, Problem, Scratch
 
 MIN_BRANCH_ROWS = 5
 NEITHER, LOWER, UPPER = -1, 0, 1  # the side of a threshold that takes rows with no value
 
-
-class Problem(NamedTuple):
-    """What the grower learns from."""
-
-    codes: np.ndarray  # rows x attributes
-    offsets: np.ndarray  # where each attribute's codes start in the histogram, then its length
-    ordered: np.ndarray  # whether each attribute splits at a threshold
-    weights: np.ndarray  # multiplies each attribute's score
-    labels: np.ndarray
-    n_classes: int
-    least_evidence: float  # what a split must gain to be grown, as a multiple of its cost
-
-
-class Nodes(NamedTuple):
-    """What the grower records of each node, besides its branches. Parents precede children."""
-
-    parent: np.ndarray
-    counts: np.ndarray
-    evidence: np.ndarray  # the log-likelihood that the node's split gains
-    cost: np.ndarray  # what a split of that shape must gain to be believed
-    gap: np.ndarray  # the codes present on either side of the node's threshold
-    span: np.ndarray  # where the node's rows start and stop in the partitioned rows
-
-
-class _Scratch(NamedTuple):
-    histogram: np.ndarray  # every attribute's codes x classes
-    table: np.ndarray  # one attribute's part of the histogram, without its empty lines
-    sizes: np.ndarray
-    present: np.ndarray  # the code of each line of the table
-    sides: np.ndarray  # the table gathered into the two sides of a threshold
-    side_sizes: np.ndarray
-    child_of: np.ndarray  # for each code
-    spare_rows: np.ndarray
+# Given a literal or a narrower integer, numba would compile each callee a second time.
+_int64: Any = np.int64
 
 
 def grow(criterion: Any, problem: Problem, rows: np.ndarray) -> tuple[Branches, Nodes]:
     """Grow an unpruned tree on the given rows."""
+    # Rows move between two shelves as they are partitioned, so that each node's lie together.
+    shelves = np.empty((2, len(rows), problem.records.shape[1]), CODE)
+    problem.records.take(rows, axis=0, out=shelves[0], mode="clip")  # "raise" would buffer
+    # Kernels check no bounds: every split has two branches or more, and every leaf enough rows.
     capacity = 2 * len(rows) // MIN_BRANCH_ROWS + 1
-    width, n_classes = int(np.diff(problem.offsets).max(initial=1)), problem.n_classes
-    branches = Branches.blank(capacity)
-    nodes = Nodes(
-        parent=np.zeros(capacity, np.int32),
-        counts=np.zeros((capacity, n_classes)),
-        evidence=np.zeros(capacity),
-        cost=np.zeros(capacity),
-        gap=np.zeros((capacity, 2), np.int32),
-        span=np.zeros((capacity, 2), np.int64),
-    )
-    nodes.parent[0] = -1
-    nodes.counts[0] = np.bincount(problem.labels[rows], minlength=n_classes)
-    nodes.span[0, 1] = len(rows)
-    scratch = _Scratch(
-        histogram=np.empty((problem.offsets[-1], n_classes), np.int32),
-        table=np.empty((width, n_classes)),
-        sizes=np.empty(width),
-        present=np.empty(width, np.int64),
-        sides=np.empty((2, n_classes)),
-        side_sizes=np.empty(2),
-        child_of=np.empty(width, np.uint32),
-        spare_rows=np.empty(len(rows), np.uint32),
-    )
-    size = _grow(criterion, problem, rows.astype(np.uint32), branches, nodes, scratch)
+    branches, nodes = Branches.blank(capacity), Nodes.blank(capacity, problem.n_classes)
+    nodes.parent[0], nodes.span[0, 1] = -1, len(rows)
+    nodes.counts[0] = np.bincount(shelves[0, :, -1], minlength=problem.n_classes)
+    size = _grow(criterion, problem, shelves, branches, nodes, Scratch.sized_for(problem))
     return Branches(*(part[:size] for part in branches)), Nodes(*(part[:size] for part in nodes))
 
 
@@ -80,16 +34,17 @@ def grow(criterion: Any, problem: Problem, rows: np.ndarray) -> tuple[Branches, 
 def _grow(
     criterion: Any,
     problem: Problem,
-    rows: np.ndarray,
+    shelves: np.ndarray,
     branches: Branches,
     nodes: Nodes,
-    scratch: _Scratch,
+    scratch: Scratch,
 ) -> int:
     """Split nodes breadth first until none is left to try, and return their number."""
-    node, size = np.int64(0), np.int64(1)
+    node, size = _int64(0), _int64(1)
     while node < size:
-        own_rows = rows[nodes.span[node, 0] : nodes.span[node, 1]]
-        attribute, cut, missing_side = _choose(criterion, problem, own_rows, nodes, node, scratch)
+        start, stop, shelf = nodes.span[node, 0], nodes.span[node, 1], nodes.span[node, 2]
+        rows = shelves[shelf][start:stop]
+        attribute, cut, missing_side = _choose(criterion, problem, rows, nodes, node, scratch)
         if attribute >= 0:
             m = _tabulate(problem, attribute, scratch)
             branches.attribute[node], branches.first_child[node] = attribute, size
@@ -97,7 +52,8 @@ def _grow(
                 _branch_at_threshold(branches, nodes, node, scratch, m, cut, missing_side)
             else:
                 _branch_by_value(branches, node, scratch, m)
-            _partition(problem.codes[:, attribute], own_rows, branches, nodes, node, scratch, m)
+            _open_children(branches, nodes, node, scratch, m)
+            _partition(rows, attribute, scratch.child_of, nodes.span, shelves[1 - shelf])
             size += branches.n_children[node]
         node += 1
     return size
@@ -105,14 +61,14 @@ def _grow(
 
 @kernel
 def _choose(
-    criterion: Any, problem: Problem, rows: np.ndarray, nodes: Nodes, node: int, scratch: _Scratch
+    criterion: Any, problem: Problem, rows: np.ndarray, nodes: Nodes, node: int, scratch: Scratch
 ) -> tuple[int, int, int]:
     """Return the best-scoring attribute of those with enough evidence (or -1), and its cut."""
     best_score, best = 0.0, (-1, 0, NEITHER)
     if len(rows) < 2 * MIN_BRANCH_ROWS:
         return best
-    _count(problem, rows, scratch.histogram)
-    n_attributes = problem.codes.shape[1]
+    _count(rows, problem.offsets, scratch.histogram)
+    n_attributes = len(problem.ordered)
     for attribute in range(n_attributes):
         m = _tabulate(problem, attribute, scratch)
         if m < 2:
@@ -136,20 +92,19 @@ def _choose(
 
 
 @kernel
-def _count(problem: Problem, rows: np.ndarray, histogram: np.ndarray) -> None:
-    codes, offsets = problem.codes, problem.offsets
+def _count(rows: np.ndarray, offsets: np.ndarray, histogram: np.ndarray) -> None:
+    n_attributes = rows.shape[1] - 1
     for line in range(len(histogram)):
         for column in range(histogram.shape[1]):
             histogram[line, column] = 0
-    for position in range(len(rows)):
-        row = rows[position]
-        label = problem.labels[row]
-        for attribute in range(codes.shape[1]):
-            histogram[np.uint64(offsets[attribute] + codes[row, attribute]), label] += 1
+    for row in range(len(rows)):
+        label = rows[row, n_attributes]
+        for attribute in range(n_attributes):
+            histogram[np.uint64(offsets[attribute] + rows[row, attribute]), label] += 1
 
 
 @kernel
-def _tabulate(problem: Problem, attribute: int, scratch: _Scratch) -> int:
+def _tabulate(problem: Problem, attribute: int, scratch: Scratch) -> int:
     """Fill the contingency table of one attribute, and return the number of values present."""
     start, m = problem.offsets[attribute], 0
     histogram = scratch.histogram[start : problem.offsets[attribute + 1]]
@@ -164,18 +119,14 @@ def _tabulate(problem: Problem, attribute: int, scratch: _Scratch) -> int:
 
 
 @kernel
-def _best_cut(criterion: Any, scratch: _Scratch, m: int) -> tuple[float, int, int]:
+def _best_cut(criterion: Any, scratch: Scratch, m: int) -> tuple[float, int, int]:
     """Return the best threshold's score, the first line above it, and the side for missing cells.
 
     Leaves that threshold's table in `scratch.sides`.
     """
-    table, sizes, sides, side_sizes = (
-        scratch.table,
-        scratch.sizes,
-        scratch.sides,
-        scratch.side_sizes,
-    )
-    first = np.int64(scratch.present[0] == MISSING)
+    table, sizes = scratch.table, scratch.sizes
+    sides, side_sizes = scratch.sides, scratch.side_sizes
+    first = _int64(scratch.present[0] == MISSING)
     placing_missing = first == 1 and sizes[0] >= MIN_BRANCH_ROWS
     best_score, best_cut, best_side = 0.0, first, NEITHER
     for missing_side in range(LOWER, UPPER + 1) if placing_missing else range(NEITHER, LOWER):
@@ -195,13 +146,13 @@ def _best_cut(criterion: Any, scratch: _Scratch, m: int) -> tuple[float, int, in
 
 
 @kernel
-def _gather_sides(scratch: _Scratch, m: int, cut: int, missing_side: int) -> None:
+def _gather_sides(scratch: Scratch, m: int, cut: int, missing_side: int) -> None:
     for side in range(2):
         scratch.side_sizes[side] = 0
         for label in range(scratch.table.shape[1]):
             scratch.sides[side, label] = 0
     for line in range(m):
-        side = missing_side if scratch.present[line] == MISSING else np.int64(line >= cut)
+        side = missing_side if scratch.present[line] == MISSING else _int64(line >= cut)
         if side != NEITHER:
             scratch.side_sizes[side] += scratch.sizes[line]
             for label in range(scratch.table.shape[1]):
@@ -228,7 +179,7 @@ def _evidence(table: np.ndarray, sizes: np.ndarray, m: int) -> tuple[float, int]
 
 
 @kernel
-def _branch_by_value(branches: Branches, node: int, scratch: _Scratch, m: int) -> None:
+def _branch_by_value(branches: Branches, node: int, scratch: Scratch, m: int) -> None:
     for line in range(m):
         code, child = scratch.present[line], 0
         if scratch.sizes[line] >= MIN_BRANCH_ROWS:
@@ -242,7 +193,7 @@ def _branch_by_value(branches: Branches, node: int, scratch: _Scratch, m: int) -
 
 @kernel
 def _branch_at_threshold(
-    branches: Branches, nodes: Nodes, node: int, scratch: _Scratch, m: int, cut: int, side: int
+    branches: Branches, nodes: Nodes, node: int, scratch: Scratch, m: int, cut: int, side: int
 ) -> None:
     lower = branches.first_child[node]
     below, above = scratch.present[cut - 1], scratch.present[cut]
@@ -258,32 +209,30 @@ def _branch_at_threshold(
 
 
 @kernel
-def _partition(
-    codes: np.ndarray,
-    rows: np.ndarray,
-    branches: Branches,
-    nodes: Nodes,
-    node: int,
-    scratch: _Scratch,
-    m: int,
-) -> None:
-    """Give each child its counts and its rows, kept in order so that reading them stays quick."""
-    span, child_of, spare_rows = nodes.span, scratch.child_of, scratch.spare_rows
+def _open_children(branches: Branches, nodes: Nodes, node: int, scratch: Scratch, m: int) -> None:
+    """Give each child its counts, and an empty span with room for its rows."""
+    span = nodes.span
     for line in range(m):
-        child = child_of[scratch.present[line]]
+        child = scratch.child_of[scratch.present[line]]
         if child:
             span[child, 1] += np.int64(scratch.sizes[line])
             for label in range(scratch.table.shape[1]):
                 nodes.counts[child, label] += scratch.table[line, label]
     start, first = span[node, 0], branches.first_child[node]
     for child in range(first, first + branches.n_children[node]):
-        nodes.parent[child] = node
-        span[child, 0], span[child, 1], start = start, start, start + span[child, 1]
-    for position in range(len(rows)):
-        child = child_of[codes[rows[position]]]
+        nodes.parent[child], size = node, span[child, 1]
+        span[child, 0], span[child, 1], span[child, 2] = start, start, 1 - span[node, 2]
+        start += size
+
+
+@kernel
+def _partition(
+    rows: np.ndarray, attribute: int, child_of: np.ndarray, span: np.ndarray, shelf: np.ndarray
+) -> None:
+    for row in range(len(rows)):
+        child = child_of[rows[row, np.uint64(attribute)]]
         if child:
-            spare_rows[span[child, 1]] = rows[position]
+            place = np.uint64(span[child, 1])
             span[child, 1] += 1
-    offset = span[node, 0]
-    for position in range(start - offset):
-        rows[position] = spare_rows[offset + position]
+            for column in range(rows.shape[1]):
+                shelf[place, column] = rows[row, column]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mining.learners.compiling import kernel
-from mining.learners.grower import Nodes
+from mining.learners.workspace import Nodes
 
 
 def least_evidence(n_rows: int) -> float:

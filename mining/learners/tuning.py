@@ -6,10 +6,11 @@ import numpy as np
 
 from mining.learners.compiling import kernel
 from mining.learners.folds import stratified_folds
-from mining.learners.grower import MIN_BRANCH_ROWS, Problem, grow
+from mining.learners.grower import MIN_BRANCH_ROWS, grow
 from mining.learners.pruning import surviving_nodes
 from mining.learners.routing import descend
 from mining.learners.shrinkage import shrunk_probabilities
+from mining.learners.workspace import Problem
 
 STRENGTHS = np.array([1.0, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 3000])
 PENALTY_STEPS = np.array([1, 4 / 3, 2, 3, 4.5, 7, 12])  # multiples of the lowest penalty
@@ -45,7 +46,7 @@ def _held_out_losses(
     branches, nodes = grow(criterion, problem, np.flatnonzero(~held_out))
     rows = np.flatnonzero(held_out)
     stops = np.empty_like(rows)
-    descend(branches, problem.codes, rows, stops)
+    descend(branches, problem.records, rows, stops)
     passing = np.zeros(nodes.counts.shape)
     _count_passing(nodes.parent, stops, problem.labels[rows], passing)
     surprise = -np.log(shrunk_probabilities(nodes.parent, nodes.counts, STRENGTHS))

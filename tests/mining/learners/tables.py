@@ -1,0 +1,66 @@
+"""Tables to learn from, and a plain reading of conditions to check the kernels against."""
+
+import numpy as np
+import pandas as pd
+from hypothesis import settings
+from hypothesis import strategies as st
+
+from mining.learners import make_learner
+
+QUICK = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+
+
+def fit(frame, labels, **params):
+    return make_learner("corr-id3", **params).fit(pd.DataFrame(frame), labels)
+
+
+def graduates(rows=600, seed=0, gaps=0.0):
+    """Outcomes follow score, major and cadre. `height` is noise."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "score": rng.normal(70, 10, rows).round(1),
+            "major": rng.choice(["law", "art", "maths", "rare"], rows, p=[0.4, 0.3, 0.29, 0.01]),
+            "cadre": rng.random(rows) < 0.3,
+            "height": rng.normal(170, 8, rows),
+        }
+    )
+    merit = (frame.score - 70) / 5 + 2 * (frame.major == "maths") + 1.5 * frame.cadre
+    labels = np.array(["seeking", "employed", "study"])[
+        np.digitize(merit + rng.logistic(size=rows), [0, 2.5])
+    ]
+    return frame.mask(rng.random(frame.shape) < gaps) if gaps else frame, labels
+
+
+def noise(rows, seed):
+    frame, labels = graduates(rows, seed)
+    return frame, np.random.default_rng(seed).permutation(labels)
+
+
+any_graduates = st.builds(
+    graduates,
+    rows=st.integers(1, 700),
+    seed=st.integers(0, 10_000),
+    gaps=st.sampled_from([0, 0.01, 0.2, 0.6]),
+)
+
+
+def holds(condition, row):
+    value = row[condition.attribute]
+    if pd.isna(value):
+        return condition.missing
+    if condition.values is not None:
+        return str(value) in condition.values
+    if condition.above is None and condition.up_to is None:
+        return not condition.missing
+    return (condition.above is None or value > condition.above) and (
+        condition.up_to is None or value <= condition.up_to
+    )
+
+
+def walk(tree, row):
+    """Return the node that a reader of the tree would reach."""
+    node = 0
+    while taken := [child for child in tree.children(node) if holds(tree.condition(child), row)]:
+        (node,) = taken
+    return node

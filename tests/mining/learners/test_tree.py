@@ -1,0 +1,118 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import mining
+from mining.learners.rules import merge_conditions, rules
+from mining.learners.tree import Condition, Tree
+
+from .tables import QUICK, any_graduates, fit, graduates, holds, walk
+
+
+def stored_and_read(tree):
+    return Tree.from_json(json.loads(json.dumps(tree.to_json(), allow_nan=False, sort_keys=True)))
+
+
+@QUICK
+@given(any_graduates, any_graduates)
+def test_rules_conditions_storage_and_prediction_agree(training, forecasting):
+    model, frame = fit(*training), forecasting[0][:100]
+    tree = stored_and_read(model.tree_)
+    stops, all_rules = tree.apply(frame), rules(tree)
+    assert tree.to_json() == model.tree_.to_json()
+    assert (model.predict_proba(frame) == tree.predict_proba(frame)).all()
+    assert (model.predict(frame) == model.classes_[tree.probabilities[stops].argmax(axis=1)]).all()
+    for row, stop in zip(frame.to_dict("records"), stops, strict=True):
+        assert walk(tree, row) == stop
+        matching = [rule for rule in all_rules if all(holds(test, row) for test in rule.conditions)]
+        assert [rule.node for rule in matching] == ([] if tree.children(stop) else [stop])
+
+
+@QUICK
+@given(any_graduates)
+def test_counts_are_the_training_rows_that_reach_each_node(table):
+    frame, labels = table
+    tree = fit(frame, labels).tree_
+    counts = np.zeros_like(tree.counts)
+    for stop, label in zip(tree.apply(frame), labels, strict=True):
+        counts[tree.path(stop), tree.classes.index(label)] += 1
+    assert (counts == tree.counts).all()
+    assert (counts[1:].sum(axis=1) >= 5).all()
+    assert (tree.probabilities > 0).all()
+    assert tree.probabilities.sum(axis=1) == pytest.approx(1)
+
+
+def test_rules_list_the_leaves_depth_first_with_their_figures():
+    model = fit(*graduates(3000))
+    tree, found = model.tree_, rules(model.tree_)
+    paths = [tree.path(rule.node) for rule in found]
+    assert len(found) == model.get_n_leaves() > 5
+    assert paths == sorted(paths)
+    for rule in found:
+        assert tree.split_attribute(rule.node) is None
+        assert rule.support == sum(rule.counts) == tree.counts[rule.node].sum()
+        assert rule.probabilities == tree.probabilities[rule.node].tolist()
+        assert len({test.attribute for test in rule.conditions}) == len(rule.conditions)
+
+
+def test_merging_keeps_the_tightest_bounds():
+    major = Condition("major", ("law",))
+    path = [
+        Condition("x", above=1, missing=True),
+        major,
+        Condition("x", up_to=9),
+        Condition("x", above=4),
+    ]
+    assert merge_conditions(path) == [Condition("x", above=4, up_to=9), major]
+
+
+def test_merging_with_a_test_of_presence():
+    low_or_missing, missing = Condition("x", up_to=5, missing=True), Condition("x", missing=True)
+    assert merge_conditions([low_or_missing, missing]) == [missing]
+    assert merge_conditions([low_or_missing, Condition("x")]) == [Condition("x", up_to=5)]
+
+
+def test_importances_rank_the_attributes_that_matter():
+    importances = fit(*graduates(3000)).tree_.importances()
+    assert list(importances)[:3] == ["score", "major", "cadre"]
+    assert sum(importances.values()) == pytest.approx(1)
+
+
+def test_the_root_has_no_condition():
+    with pytest.raises(ValueError, match="root"):
+        fit(*graduates()).tree_.condition(0)
+
+
+def test_an_unknown_format_is_refused():
+    with pytest.raises(ValueError, match="format 99"):
+        Tree.from_json(fit(*graduates()).tree_.to_json() | {"format": 99})
+
+
+def test_each_use_loads_only_the_libraries_it_needs():
+    script = """
+import json, sys
+def report():
+    print(*(name for name in ("numpy", "pandas", "numba", "sklearn") if name in sys.modules))
+import mining.learners
+report()
+from mining.learners.rules import rules
+from mining.learners.tree import Tree
+tree = Tree.from_json(json.load(sys.stdin))
+rules(tree), tree.importances(), tree.missing_report()
+report()
+import pandas
+tree.predict_proba(pandas.DataFrame({name: [None] for name in tree.attributes}))
+report()
+"""
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script],
+        input=json.dumps(fit(*graduates()).tree_.to_json()),
+        text=True,
+        cwd=Path(mining.__file__).parent.parent,
+    )
+    assert printed.splitlines() == ["", "numpy", "numpy pandas numba"]
