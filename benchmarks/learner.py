@@ -7,6 +7,9 @@ import argparse
 import io
 import json
 import os
+import subprocess
+import sys
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -29,9 +32,12 @@ HELD_OUT_ROWS = 20_000
 
 
 def synthetic_table(
-    rows: int, numbers: int, categories: int, seed: int = 0
+    rows: int, numbers: int, categories: int, seed: int = 0, decay: float = 0.7
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Return a table as `read_csv` gives it, and five classes that depend on it with noise."""
+    """Return a table as `read_csv` gives it, and five classes that depend on it with noise.
+
+    Each attribute matters `decay` times as much as the one before it, in a random order.
+    """
     rng = np.random.default_rng(seed)
     columns: dict[str, np.ndarray] = {}
     effects = []
@@ -44,7 +50,7 @@ def synthetic_table(
         values = rng.integers(n_values, size=rows)
         columns[f"group {index}"] = np.array([f"kind {value}" for value in range(n_values)])[values]
         effects.append(rng.normal(size=n_values)[values])
-    strengths = 1.5 * rng.permutation(0.7 ** np.arange(len(effects)))
+    strengths = 1.5 * rng.permutation(decay ** np.arange(len(effects)))
     logits = np.transpose(effects) @ (rng.normal(size=(len(effects), 5)) * strengths[:, None])
     labels = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
     return pd.read_csv(io.StringIO(pd.DataFrame(columns).to_csv(index=False))), labels
@@ -137,11 +143,23 @@ def compare_speed(title: str, frame: pd.DataFrame, labels: np.ndarray) -> dict[s
 def speed() -> list[dict[str, Any]]:
     """Seconds to fit and predict large tables, and held-out accuracy."""
     text, labels = synthetic_table(1_000_000 + HELD_OUT_ROWS, numbers=0, categories=8)
+    even, even_labels = synthetic_table(len(text), numbers=0, categories=8, decay=1)
     return [
         compare_speed("1,000,000 x 8 text", text, labels),
         compare_speed("1,000,000 x 8 category", text.astype("category"), labels),
+        compare_speed("the same, all as strong", even.astype("category"), even_labels),
         compare_speed("200,000 x 20 mixed", *synthetic_table(200_000 + HELD_OUT_ROWS, 10, 10)),
     ]
+
+
+def first_fit_seconds(cache_folder: str) -> float:
+    """Time the first fit of a new process, after its libraries are imported."""
+    script = (
+        "import numba; from benchmarks.learner import *; table = synthetic_table(80, 2, 6);"
+        "print(seconds(lambda: make_learner('corr-id3').fit(*table), repeats=1))"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": cache_folder}
+    return float(subprocess.check_output([sys.executable, "-c", script], env=environment))
 
 
 def latency() -> list[dict[str, Any]]:
@@ -153,6 +171,9 @@ def latency() -> list[dict[str, Any]]:
         "fit 80 x 8, tuned": seconds(lambda: tuned.fit(*small), repeats=50),
         "fit and evaluate 40,000 x 12": seconds(lambda: evaluate(tuned.fit(*large), *large)),
     }
+    with tempfile.TemporaryDirectory() as cache_folder:
+        timings["first fit, compiling"] = first_fit_seconds(cache_folder)
+        timings["first fit, from the cache"] = first_fit_seconds(cache_folder)
     return [{"work": work, "milliseconds": 1000 * taken} for work, taken in timings.items()]
 
 

@@ -128,7 +128,7 @@ def _best_cut(criterion: Any, scratch: Scratch, m: int) -> tuple[float, int, int
     sides, side_sizes = scratch.sides, scratch.side_sizes
     first = _int64(scratch.present[0] == MISSING)
     placing_missing = first == 1 and sizes[0] >= MIN_BRANCH_ROWS
-    best_score, best_cut, best_side = 0.0, first, NEITHER
+    best_score, best_cut, best_side = 0.0, first, _int64(NEITHER)
     for missing_side in range(LOWER, UPPER + 1) if placing_missing else range(NEITHER, LOWER):
         _gather_sides(scratch, m, first, missing_side)
         for cut in range(first, m):

@@ -41,14 +41,11 @@ def merge_conditions(conditions: Iterable[Condition]) -> list[Condition]:
 
 
 def _both(first: Condition, second: Condition) -> Condition:
+    """Join two conditions on a number. A path never tests a category twice."""
     if first.only_missing or second.only_missing:
         return Condition(first.attribute, missing=True)
-    values = first.values
-    if values is not None and second.values is not None:
-        values = tuple(value for value in values if value in second.values)
     return Condition(
         first.attribute,
-        values=values,
         above=max((each.above for each in (first, second) if each.above is not None), default=None),
         up_to=min((each.up_to for each in (first, second) if each.up_to is not None), default=None),
         missing=first.missing and second.missing,
