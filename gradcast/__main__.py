@@ -1,0 +1,3 @@
+from gradcast.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""The API's one error shape: {"error": {"code", "message", "fields"}}."""
+
+from typing import Any
+
+from django.http import Http404
+from rest_framework import exceptions, views
+from rest_framework.response import Response
+
+from gradcast.errors import RefusalError
+
+
+class Conflict(exceptions.APIException):
+    status_code = 409
+    default_code = "refused"
+
+
+def error_body(code: str, message: str, fields: Any = None) -> dict[str, Any]:
+    return {"error": {"code": code, "message": message, "fields": fields or {}}}
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, RefusalError):
+        error = Conflict(str(error))
+    elif isinstance(error, Http404):
+        error = exceptions.NotFound()
+    response = views.exception_handler(error, context)
+    if response is None:
+        return None
+    if isinstance(error, exceptions.ValidationError):
+        fields = _flatten(error.detail)
+        message = " ".join(f"{name}: {' '.join(texts)}" for name, texts in fields.items())
+        response.data = error_body("invalid", message, fields)
+    else:
+        detail = response.data["detail"]
+        response.data = error_body(detail.code, str(detail))
+    return response
+
+
+def _flatten(detail: Any, name: str = "") -> dict[str, list[str]]:
+    if not isinstance(detail, dict):
+        return {name or "non_field_errors": [str(text) for text in detail]}
+    flat: dict[str, list[str]] = {}
+    for key, inner in detail.items():
+        flat |= _flatten(inner, f"{name}.{key}" if name else str(key))
+    return flat

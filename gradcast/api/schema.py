@@ -1,0 +1,38 @@
+from typing import Any
+
+from drf_spectacular.authentication import TokenScheme
+from drf_spectacular.openapi import AutoSchema
+from rest_framework import serializers
+
+
+class ErrorDetailSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    message = serializers.CharField()
+
+    def get_fields(self) -> dict[str, Any]:
+        # `fields` cannot be declared in the class body: serializers use that name themselves.
+        messages = serializers.ListField(child=serializers.CharField())
+        return super().get_fields() | {"fields": serializers.DictField(child=messages)}
+
+
+class ErrorSerializer(serializers.Serializer):
+    error = ErrorDetailSerializer()
+
+
+class SchemaWithErrors(AutoSchema):
+    """Adds the one error shape to every operation."""
+
+    def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
+        operation = super().get_operation(*args, **kwargs)
+        if operation:
+            error = self.resolve_serializer(ErrorSerializer, "response")
+            operation["responses"]["4XX"] = {
+                "description": "The call is invalid, not allowed or refused.",
+                "content": {"application/json": {"schema": error.ref}},
+            }
+        return operation
+
+
+class HashedTokenScheme(TokenScheme):
+    target_class = "gradcast.accounts.access.TokenAuthentication"
+    priority = 1

@@ -1,0 +1,41 @@
+"""What every Gradcast command shares."""
+
+import io
+import os
+import sys
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError
+
+from gradcast.errors import RefusalError
+from gradcast.installation import make_ready
+
+
+class GradcastCommand(BaseCommand):
+    """Readies the data folder first, and turns a refusal into a message and exit status 1."""
+
+    requires_system_checks: list[str] = []
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> Any:
+        # `--dem` must not pass for `--demo`, which is acted on before options are parsed.
+        return super().create_parser(prog_name, subcommand, allow_abbrev=False, **kwargs)
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        self.stderr.style_func = None
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        try:
+            make_ready()
+            return super().execute(*args, **options)
+        except RefusalError as refusal:
+            raise CommandError(refusal) from None
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {error}") from error
+        except BrokenPipeError:
+            # The reader, such as `head`, has had enough.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def say(self, message: str) -> None:
+        """Progress goes to standard error, so that standard output stays data."""
+        self.stderr.write(message)

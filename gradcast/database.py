@@ -1,0 +1,37 @@
+"""Locks that make writers of records take turns, on SQLite and PostgreSQL alike."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+
+MIGRATION_LOCK = 0x67636D67
+RECORDS_LOCK = 0x67637263
+
+
+@contextmanager
+def writing_records() -> Iterator[None]:
+    """A transaction that no other writer of records, summaries or forecasts overlaps.
+
+    Whatever is read inside it stays true until it commits. Readers are never blocked.
+    SQLite gives this by itself, since its transactions begin IMMEDIATE.
+    """
+    with transaction.atomic():
+        if connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [RECORDS_LOCK])
+        yield
+
+
+@contextmanager
+def session_lock(key: int) -> Iterator[None]:
+    """Exclude other machines across several transactions."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [key])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [key])

@@ -1,0 +1,65 @@
+"""Encryption at rest for ID numbers and for the uploaded files that contain them.
+
+AES-SIV gives equal output for equal input, so that an import can tell an unchanged ID number
+without decrypting it.
+"""
+
+import base64
+import hashlib
+from functools import cache
+
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESSIV
+from django.conf import settings
+
+from gradcast.errors import RefusalError
+from gradcast.installation import Installation
+
+_WRONG_KEY = (
+    "This process has another encryption key than the one this database's ID numbers and files "
+    "were stored with. Set GRADCAST_ENCRYPTION_KEY to the same value on every machine."
+)
+
+
+@cache
+def _cipher(secret: str) -> AESSIV:
+    return AESSIV(hashlib.sha512(secret.encode()).digest())
+
+
+def check_key() -> None:
+    """Refuse to store anything that the installation's other processes could not read."""
+    fingerprint = encrypt_text("fingerprint")
+    installation, _ = Installation.objects.get_or_create(id=1)
+    if not installation.key_fingerprint:
+        Installation.objects.update(key_fingerprint=fingerprint)
+    elif installation.key_fingerprint != fingerprint:
+        raise RefusalError(_WRONG_KEY)
+
+
+def encrypt(data: bytes) -> bytes:
+    return _cipher(settings.ENCRYPTION_KEY).encrypt(data, None)
+
+
+def decrypt(data: bytes | memoryview) -> bytes:
+    try:
+        return _cipher(settings.ENCRYPTION_KEY).decrypt(bytes(data), None)
+    except InvalidTag:
+        raise RefusalError(_WRONG_KEY) from None
+
+
+def encrypt_text(text: str) -> str:
+    return base64.b64encode(encrypt(text.encode())).decode()
+
+
+def decrypt_text(stored: str) -> str:
+    return decrypt(base64.b64decode(stored)).decode()
+
+
+def mask(text: str) -> str:
+    """Hide all but the last four characters, or fewer of a short number."""
+    shown = min(4, len(text) // 3)
+    return "*" * (len(text) - shown) + text[len(text) - shown :]
+
+
+def mask_stored(stored: str) -> str:
+    return mask(decrypt_text(stored)) if stored else ""

@@ -1,0 +1,102 @@
+"""Set-wise traffic between data frames and tables.
+
+Frames here hold plain Python objects, with None for a missing value, and name their columns
+as the model's attributes (`major_id`). That keeps IDs as text and whole numbers whole.
+"""
+
+import io
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from django.db import connection
+from django.db.models import Field, JSONField, Model, QuerySet
+
+_COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
+_COPY_ROWS = 100_000
+
+
+def objects(values: Iterable[Any], index: pd.Index | None = None) -> pd.Series:
+    """A series that keeps each value exactly as given."""
+    return pd.Series(np.fromiter(values, dtype=object), index=index, dtype=object)
+
+
+def with_none(values: pd.Series) -> pd.Series:
+    """Plain objects, with None wherever pandas has a missing value of its own."""
+    return values.astype(object).where(values.notna(), None)
+
+
+def each_distinct(values: pd.Series, convert: Callable[[Any], Any]) -> pd.Series:
+    """Convert a column by converting each distinct value once. None stays None."""
+    codes, distinct = pd.factorize(values)
+    converted = objects([*map(convert, distinct.tolist()), None]).to_numpy()
+    return pd.Series(converted[codes], index=values.index, dtype=object)
+
+
+def read_frame(queryset: QuerySet[Any], *fields: str, **renamed: str) -> pd.DataFrame:
+    rows = list(queryset.values_list(*fields, *renamed.values()))
+    return pd.DataFrame(rows, columns=[*fields, *renamed], dtype=object)
+
+
+def insert_frame(model: type[Model], frame: pd.DataFrame) -> None:
+    """Insert rows in the frame's order. JSON columns may hold text that is already JSON."""
+    _insert(model._meta.db_table, _fields(model, frame), frame)
+
+
+def update_frame(model: type[Model], frame: pd.DataFrame) -> None:
+    """Set the frame's columns on the rows that its primary-key column names."""
+    quote = connection.ops.quote_name
+    fields = _fields(model, frame)
+    table, key = quote(model._meta.db_table), quote(str(model._meta.pk.column))
+    columns = [quote(str(field.column)) for field in fields]
+    assignments = ", ".join(f"{name} = staged.{name}" for name in columns if name != key)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"CREATE TEMPORARY TABLE staged AS SELECT {', '.join(columns)} FROM {table} LIMIT 0"
+        )
+        _insert("staged", fields, frame)
+        cursor.execute(
+            f"UPDATE {table} SET {assignments} FROM staged WHERE {table}.{key} = staged.{key}"
+        )
+        cursor.execute("DROP TABLE staged")
+
+
+def _fields(model: type[Model], frame: pd.DataFrame) -> list[Field]:
+    by_attribute = {field.attname: field for field in model._meta.concrete_fields}
+    return [by_attribute[name] for name in frame.columns]
+
+
+def _insert(table: str, fields: Sequence[Field], frame: pd.DataFrame) -> None:
+    if frame.empty:
+        return
+    quote = connection.ops.quote_name
+    target = f"{quote(table)} ({', '.join(quote(str(field.column)) for field in fields)})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        for start in range(0, len(frame), _COPY_ROWS):
+            part = frame.iloc[start : start + _COPY_ROWS]
+            columns = [_prepared(field, part[field.attname]) for field in fields]
+            if connection.vendor == "postgresql":
+                cursor.copy_expert(f"COPY {target} FROM STDIN", _copy_text(columns))
+            else:
+                rows = zip(*(column.tolist() for column in columns), strict=True)
+                marks = ", ".join(["%s"] * len(fields))
+                cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+
+
+def _prepared(field: Field, values: pd.Series) -> pd.Series:
+    if isinstance(field, JSONField):
+        return objects(v if isinstance(v, str) else json.dumps(v) for v in values.tolist())
+    if field.get_internal_type() in {"DateField", "DateTimeField"}:
+        return each_distinct(values, lambda value: field.get_db_prep_save(value, connection))
+    return values
+
+
+def _copy_text(columns: Sequence[pd.Series]) -> io.BytesIO:
+    texts = []
+    for column in columns:
+        codes, distinct = pd.factorize(column)
+        cells = [str(value).translate(_COPY_ESCAPES) for value in distinct.tolist()]
+        texts.append(np.array([*cells, "\\N"], dtype=object)[codes].tolist())
+    return io.BytesIO("\n".join(map("\t".join, zip(*texts, strict=True))).encode() + b"\n")

@@ -1,0 +1,83 @@
+"""What an app declares to have a kind of file imported and exported."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar
+
+import pandas as pd
+from django.conf import settings
+from django.db.models import Model
+from django.utils.module_loading import import_string
+
+from gradcast.errors import RefusalError
+from gradcast.importing.cell_types import CellType, Text
+
+if TYPE_CHECKING:
+    from gradcast.importing.batch import Batch
+    from gradcast.importing.history import Step
+    from gradcast.importing.writer import Writer
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cell: CellType = field(default_factory=Text)
+    # Other headers for it, separated by commas. Where a file has two, the earlier one wins.
+    aliases: str = ""
+    required: bool = False
+    exported: bool = True
+
+
+class Importer:
+    """Columns, a key, and how checked rows become records. The pipeline does the rest."""
+
+    kind: ClassVar[str]
+    label: ClassVar[str]
+    description: ClassVar[str]
+    columns: ClassVar[Sequence[Column]]
+    # The record that one row makes, and the columns that tell two of them apart after `resolve`.
+    model: ClassVar[type[Model]]
+    key: ClassVar[Sequence[str]]
+    key_description: ClassVar[str]
+    # What a column that is no field can become, such as an extra attribute. Empty for nothing.
+    open_column_label: ClassVar[str] = ""
+
+    def lacks(self, fields: set[str]) -> list[str]:
+        """The columns that a file with these fields still needs."""
+        return [each.name for each in self.columns if each.required and each.name not in fields]
+
+    def known_open_columns(self) -> list[str]:
+        """Headers of the office's own that earlier imports accepted."""
+        return []
+
+    def wants_open_column(
+        self, header: str, texts: list[str], fields: set[str], accept_new: bool
+    ) -> bool:
+        return False
+
+    def resolve(self, batch: "Batch") -> None:
+        """Check the rows against each other and the database, and complete the key's columns."""
+
+    def write(self, batch: "Batch", writer: "Writer") -> None:
+        raise NotImplementedError
+
+    def announce(self, steps: Sequence["Step"]) -> None:
+        """Tell the rest of the product what an import, or its undoing, changed."""
+
+    def export_headers(self) -> list[str]:
+        return [each.name for each in self.columns if each.exported] + self.known_open_columns()
+
+    def export(self, cohort: int | None) -> Iterator[pd.DataFrame]:
+        """The stored records, in parts that have the columns of `export_headers`."""
+        raise NotImplementedError
+
+
+def importer_for(kind: str) -> Importer:
+    if kind not in settings.IMPORTERS:
+        raise RefusalError(f"There is no kind “{kind}”. Choose {', '.join(settings.IMPORTERS)}.")
+    importer: Importer = import_string(settings.IMPORTERS[kind])()
+    return importer
+
+
+def all_importers() -> list[Importer]:
+    return [importer_for(kind) for kind in settings.IMPORTERS]

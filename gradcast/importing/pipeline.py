@@ -1,0 +1,211 @@
+"""The one path from a file to records: read, map, check, compare, write, remember."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from django.utils import timezone
+
+from gradcast.encryption import decrypt, encrypt
+from gradcast.errors import RefusalError
+from gradcast.importing.batch import SOURCE, Batch
+from gradcast.importing.changes import count_changes, list_changes
+from gradcast.importing.declaration import Importer, importer_for
+from gradcast.importing.headers import (
+    PROBLEM_HEADER,
+    HeaderMatcher,
+    layout_signature,
+    map_columns,
+)
+from gradcast.importing.history import Step, pack_frames
+from gradcast.importing.models import BadRows, Import, ImportFile, ImportState, ImportStep, Layout
+from gradcast.importing.options import Options
+from gradcast.importing.undo import undo_steps
+from gradcast.importing.writer import Writer
+from gradcast.runs.execution import Work
+from gradcast.sheets.reading import WhichSheetError, read_table
+from gradcast.sheets.table import Table
+
+# The sheet of bad rows has them all.
+PROBLEMS_LISTED = 5_000
+
+
+@dataclass
+class Report:
+    """Everything that a person needs to judge an import. Stored as JSON."""
+
+    faults: list[str] = field(default_factory=list)
+    questions: dict[str, str] = field(default_factory=dict)
+    sheet: str = ""
+    sheets: list[str] = field(default_factory=list)
+    columns: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    absent_count: int = 0
+    absent: list[str] = field(default_factory=list)
+    problem_count: int = 0
+    problems: list[dict[str, Any]] = field(default_factory=list)
+    tables: list[dict[str, Any]] = field(default_factory=list)
+    changes: list[dict[str, str]] = field(default_factory=list)
+
+    @property
+    def obstacles(self) -> list[str]:
+        return [*self.faults, *self.questions.values()]
+
+
+class _RefusedError(Exception):
+    """Leaves the transaction, so that the report can be kept although the run fails."""
+
+
+def process(work: Work, import_id: int, apply: bool) -> None:
+    """The job that previews an import, or applies it."""
+    source = Import.objects.get(pk=import_id)
+    importer, options = importer_for(source.kind), Options(**source.options)
+    work.result = {"import": source.pk}
+    report = Report()
+
+    work.report(0.05, "Reading the file")
+    table = _read(source, importer, options, report)
+    work.report(0.3, "Checking and writing the rows" if apply else "Checking the rows")
+    batch = None
+    try:
+        with work.committing():
+            source.refresh_from_db(fields=["state"])
+            if not source.is_pending:
+                raise RefusalError("This import has already been applied.")
+            batch = _check(importer, table, options, report) if table else None
+            acceptable = _is_acceptable(batch, options, report)
+            writer = Writer(importer.model, preview=not (apply and acceptable))
+            source.counts = _compare(importer, batch, writer, report)
+            if not acceptable:
+                raise _RefusedError
+            if apply and batch:
+                work.report(0.8, "Updating summaries and forecasts")
+                _remember(source, batch, writer.steps)
+                importer.announce(writer.steps)
+            _save(source, ImportState.APPLIED if apply else ImportState.PREVIEWED, report, batch)
+    except _RefusedError:
+        _save(source, ImportState.REFUSED, report, batch)
+        raise RefusalError(_why_refused(source, report)) from None
+
+
+def undo(work: Work, import_id: int) -> None:
+    """The job that takes an applied import back."""
+    work.report(0.1, "Restoring the earlier values")
+    with work.committing():
+        source = Import.objects.get(pk=import_id)
+        work.result = {"import": source.pk}
+        if source.state != ImportState.APPLIED:
+            raise RefusalError("Only an import that is applied can be undone.")
+        steps = [Step.unpack(bytes(step.content)) for step in source.steps.order_by("pk")]
+        source.report["undo"] = asdict(undo_steps(steps))
+        work.report(0.8, "Updating summaries and forecasts")
+        importer_for(source.kind).announce(steps)
+        source.state, source.undone_at = ImportState.UNDONE, timezone.now()
+        source.save(update_fields=["state", "undone_at", "report"])
+
+
+def _read(source: Import, importer: Importer, options: Options, report: Report) -> Table | None:
+    data = decrypt(ImportFile.objects.get(source=source).content)
+    layouts = Layout.objects.filter(kind=source.kind).values_list("mapping", flat=True)
+    chosen = [*options.mapping, *(header for layout in layouts for header in layout)]
+    try:
+        reading = read_table(data, HeaderMatcher(importer, chosen).score, options.sheet)
+    except WhichSheetError as question:
+        report.sheets, report.questions["sheet"] = question.names, str(question)
+        return None
+    except RefusalError as refusal:
+        report.faults.append(str(refusal))
+        return None
+    report.sheet, report.sheets = reading.sheet, reading.sheets
+    return reading.table
+
+
+def _check(importer: Importer, table: Table, options: Options, report: Report) -> Batch | None:
+    layout = Layout.objects.filter(kind=importer.kind, signature=layout_signature(table.headers))
+    remembered = layout.values_list("mapping", flat=True).first() or {}
+    mapping = map_columns(importer, table, options, remembered)
+    batch = Batch(importer, table, mapping, options)
+    report.faults += mapping.faults
+    if not mapping.faults:
+        importer.resolve(batch)
+        batch.settle_repeats(importer.key, importer.key_description)
+    report.notes, report.questions = batch.notes, batch.questions
+    report.absent, report.absent_count = batch.absent, batch.absent_count
+    report.columns = [
+        {
+            "header": header,
+            "field": target,
+            "reason": mapping.reasons.get(header, ""),
+            "sample": batch.sample(header),
+        }
+        for header, target in mapping.targets.items()
+    ]
+    return None if mapping.faults else batch
+
+
+def _is_acceptable(batch: Batch | None, options: Options, report: Report) -> bool:
+    if batch is None or report.obstacles:
+        return False
+    return not batch.bad_row_count or (options.skip_bad_rows and not batch.rows.empty)
+
+
+def _compare(
+    importer: Importer, batch: Batch | None, writer: Writer, report: Report
+) -> dict[str, int]:
+    """Pass the good rows to the writer, and count what it makes of them."""
+    if batch is None:
+        return {}
+    importer.write(batch, writer)
+    report.tables, report.changes = count_changes(writer.steps), list_changes(writer.steps)
+    new, touched = len(writer.new_rows), writer.changed_rows.nunique()
+    return {
+        "new": new,
+        "changed": touched - new,
+        "unchanged": len(batch.rows) - touched,
+        "bad": batch.bad_row_count,
+    }
+
+
+def _remember(source: Import, batch: Batch, steps: list[Step]) -> None:
+    for step in steps:
+        ImportStep.objects.create(source=source, content=step.pack())
+    if batch.options.mapping:
+        chosen = {h: batch.mapping.targets[h] for h in batch.mapping.chosen}
+        signature = layout_signature(batch.table.headers)
+        Layout.objects.update_or_create({"mapping": chosen}, kind=source.kind, signature=signature)
+
+
+def _save(source: Import, state: ImportState, report: Report, batch: Batch | None) -> None:
+    BadRows.objects.filter(source=source).delete()
+    if batch and batch.bad_row_count:
+        problems = batch.problems()
+        report.problem_count = len(problems)
+        report.problems = problems.head(PROBLEMS_LISTED).drop(columns=SOURCE).to_dict("records")
+        packed = pack_frames({}, rows=_bad_rows(batch.table, problems))
+        BadRows.objects.create(source=source, content=encrypt(packed))
+    Import.objects.filter(pk=source.pk, applied_at=None).update(
+        state=state,
+        counts=source.counts,
+        report=asdict(report),
+        applied_at=timezone.now() if state == ImportState.APPLIED else None,
+    )
+
+
+def _bad_rows(table: Table, problems: pd.DataFrame) -> pd.DataFrame:
+    advice: dict[int, str] = {}
+    for source, column, remedy in problems[[SOURCE, "column", "remedy"]].to_numpy().tolist():
+        lead = advice.get(source) or f"Row {table.row_numbers[source]}."
+        advice[source] = f"{lead} {column}: {remedy}" if column else f"{lead} {remedy}"
+    sources = np.array(list(advice))
+    cells = {header: table.cells(header)[sources] for header in table.headers}
+    return pd.DataFrame(cells | {PROBLEM_HEADER: list(advice.values())}, dtype=object)
+
+
+def _why_refused(source: Import, report: Report) -> str:
+    bad = source.counts.get("bad", 0)
+    reason = " ".join(report.obstacles) or (
+        f"{bad:,} of its rows {'is' if bad == 1 else 'are'} bad. Correct them, or import the "
+        "others without them (--skip-bad-rows)."
+    )
+    return f"The file was refused, and nothing was changed. {reason}"

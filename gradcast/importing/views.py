@@ -1,0 +1,129 @@
+import io
+from collections.abc import Callable
+from pathlib import PurePath
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from gradcast.accounts.access import account_of, for_admins
+from gradcast.audit import audit
+from gradcast.encryption import decrypt
+from gradcast.errors import RefusalError
+from gradcast.importing import downloads, uploads
+from gradcast.importing.declaration import all_importers, importer_for
+from gradcast.importing.forms import OptionsForm, UploadForm
+from gradcast.importing.models import COUNTS, Import
+from gradcast.importing.options import LEAVE_OUT, Options
+from gradcast.pages import page_of
+from gradcast.runs.queue import Job
+from gradcast.sheets.writing import download
+
+
+@for_admins
+def import_list(request: HttpRequest) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        file = form.cleaned_data["file"]
+        try:
+            source = uploads.receive(
+                kind=form.cleaned_data["kind"],
+                file_name=file.name,
+                data=file.read(),
+                options=Options(accept_new=form.cleaned_data["accept_new"]),
+                owner=account_of(request),
+            )
+            return _start(request, source, lambda: uploads.import_job(source, apply=False))
+        except RefusalError as refusal:
+            form.add_error("file", str(refusal))
+    imports = Import.objects.select_related("owner", "run").defer("report").order_by("-pk")
+    context = {"form": form, "importers": all_importers(), "page": page_of(request, imports)}
+    return render(request, "imports/list.html", context)
+
+
+@for_admins
+def import_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    source = get_object_or_404(Import.objects.select_related("run", "owner"), pk=pk)
+    columns = source.report.get("columns", [])
+    obstacles = [*source.report.get("faults", []), *source.report.get("questions", {}).values()]
+    context = {
+        "source": source,
+        "report": source.report,
+        "form": OptionsForm(source),
+        "obstacles": obstacles,
+        "counts": [(name.capitalize(), source.counts.get(name)) for name in COUNTS],
+        "left_out": [column["header"] for column in columns if column["field"] == LEAVE_OUT],
+        "problems": page_of(request, source.report.get("problems", [])),
+    }
+    return render(request, "imports/detail.html", context)
+
+
+@require_POST
+@for_admins
+def decide(request: HttpRequest, pk: int) -> HttpResponse:
+    """Apply what was previewed. Changed decisions are previewed first, whichever was pressed."""
+    source = get_object_or_404(Import, pk=pk)
+    form = OptionsForm(source, request.POST)
+    if not form.is_valid():
+        messages.warning(request, "Those choices are not possible for this file.")
+        return redirect(source)
+    options = form.options()
+    apply = "apply" in request.POST and options == Options(**source.options)
+    if "apply" in request.POST and not apply:
+        messages.info(request, "You changed how the file is read, so it is checked again first.")
+    return _start(request, source, lambda: uploads.import_job(source, apply=apply), options)
+
+
+@require_POST
+@for_admins
+def undo_import(request: HttpRequest, pk: int) -> HttpResponse:
+    source = get_object_or_404(Import, pk=pk)
+    return _start(request, source, lambda: uploads.undo_job(source))
+
+
+def _start(
+    request: HttpRequest, source: Import, job: Callable[[], Job], options: Options | None = None
+) -> HttpResponse:
+    try:
+        uploads.start(source, job(), account_of(request), options)
+    except RefusalError as refusal:
+        messages.warning(request, str(refusal))
+    return redirect(source)
+
+
+@for_admins
+def original_file(request: HttpRequest, pk: int) -> FileResponse:
+    source = get_object_or_404(Import, pk=pk)
+    audit(account_of(request), "Downloaded an imported file", f"Import {source.pk}: {source}")
+    content = io.BytesIO(decrypt(source.file.content))
+    return FileResponse(content, as_attachment=True, filename=source.file_name)
+
+
+@for_admins
+def bad_rows(request: HttpRequest, pk: int) -> FileResponse:
+    source = get_object_or_404(Import, pk=pk)
+    sheet = downloads.bad_rows_sheet(source, account_of(request))
+    return download(f"{PurePath(source.file_name).stem}-to-correct", "xlsx", sheet)
+
+
+@for_admins
+def template(request: HttpRequest, kind: str) -> FileResponse:
+    if kind not in settings.IMPORTERS:
+        raise Http404
+    return downloads.template_download(importer_for(kind))
+
+
+@for_admins
+def export(request: HttpRequest, kind: str) -> HttpResponseBase:
+    if kind not in settings.IMPORTERS:
+        raise Http404
+    year = request.GET.get("cohort", "")
+    cohort = int(year) if year.isdecimal() and len(year) == 4 else None
+    try:
+        sheet = downloads.export_sheet(kind, cohort, account_of(request))
+        return download(kind, request.GET.get("file_type", "xlsx"), sheet)
+    except RefusalError as refusal:
+        messages.warning(request, str(refusal))
+        return redirect("imports")

@@ -1,0 +1,61 @@
+"""Facts about this installation as a whole, and readying a new one."""
+
+import json
+from pathlib import Path
+
+from django.apps import AppConfig, apps
+from django.conf import settings
+from django.core.files import locks
+from django.core.management import call_command
+from django.db import connection, models
+from django.db.migrations.executor import MigrationExecutor
+from django.http import HttpRequest
+from django.utils.functional import SimpleLazyObject
+
+from gradcast.database import MIGRATION_LOCK, session_lock
+
+
+class Installation(models.Model):
+    synthetic = models.BooleanField(default=False)
+    key_fingerprint = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        constraints = [models.CheckConstraint(name="one_installation", condition=models.Q(id=1))]
+
+    def __str__(self) -> str:
+        return "Installation"
+
+
+def is_synthetic() -> bool:
+    return Installation.objects.filter(synthetic=True).exists()
+
+
+def template_context(request: HttpRequest) -> dict[str, object]:
+    return {"synthetic": SimpleLazyObject(is_synthetic)}
+
+
+def make_ready() -> None:
+    """Create or upgrade the database. Safe when several processes start at once."""
+    with (settings.HOME / "ready.lock").open("w") as lock_file:
+        locks.lock(lock_file, locks.LOCK_EX)
+        with session_lock(MIGRATION_LOCK):
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                _prepare_sqlite_file()
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _prepare_sqlite_file() -> None:
+    if connection.vendor == "sqlite":
+        Path(connection.settings_dict["NAME"]).chmod(0o600)
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA journal_mode=WAL")
+
+
+def load_defaults(app_config: AppConfig, **_: object) -> None:
+    """Give an app its editable defaults from fixtures/, once: edited rules are never reset."""
+    fixture = settings.RESOURCES / "fixtures" / f"{app_config.label}.json"
+    if fixture.exists():
+        labels = {row["model"] for row in json.loads(fixture.read_bytes())}
+        if not any(apps.get_model(label)._default_manager.exists() for label in labels):
+            call_command("loaddata", fixture, verbosity=0)

@@ -1,0 +1,78 @@
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+
+class RunState(models.TextChoices):
+    QUEUED = "queued", "Waiting"
+    RUNNING = "running", "Running"
+    SUCCEEDED = "succeeded", "Done"
+    FAILED = "failed", "Failed"
+    CANCELLED = "cancelled", "Cancelled"
+
+
+class Run(models.Model):
+    """One piece of background work. `job` names a function that takes a Work and `arguments`."""
+
+    job = models.CharField(max_length=200)
+    arguments = models.JSONField(default=dict)
+    title = models.CharField(max_length=400)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+
+    state = models.CharField(max_length=20, choices=RunState, default=RunState.QUEUED)
+    progress = models.FloatField(default=0)
+    step = models.CharField(max_length=200, blank=True)
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    cancel_requested = models.BooleanField(default=False)
+
+    attempts = models.PositiveSmallIntegerField(default=0)
+    max_attempts = models.PositiveSmallIntegerField(default=3)
+    # While running, when the worker is taken for dead; while queued, when to wake one again.
+    lease_until = models.DateTimeField()
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "lease_until"])]
+        constraints = [
+            models.CheckConstraint(name="run_state", condition=models.Q(state__in=RunState.values))
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.pk])
+
+    @property
+    def result_url(self) -> str:
+        """The page of what the run worked on. A result's key is the name of that page's URL."""
+        for name, pk in self.result.items():
+            return reverse(name, args=[pk])
+        return reverse("dashboard") if self.state == RunState.SUCCEEDED else self.get_absolute_url()
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in {RunState.QUEUED, RunState.RUNNING}
+
+    @property
+    def has_waited_long(self) -> bool:
+        return self.state == RunState.QUEUED and timezone.now() - self.created_at > timedelta(
+            seconds=15
+        )
+
+    @property
+    def seconds(self) -> float | None:
+        if self.started_at and self.ended_at:
+            return (self.ended_at - self.started_at).total_seconds()
+        return None
+
+
+def fresh_lease() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.RUN_LEASE_SECONDS)

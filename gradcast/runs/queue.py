@@ -1,0 +1,99 @@
+"""Starting, cancelling and rescuing runs."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from gradcast.accounts.models import Account
+from gradcast.errors import RefusalError
+from gradcast.runs.execution import Listener, execute
+from gradcast.runs.models import Run, RunState, fresh_lease
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Work to be done, by a worker (`enqueue`) or by this process (`run_here`)."""
+
+    function: str
+    title: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+
+    def enqueue(self, owner: Account | None) -> Run:
+        run = self._create(owner=owner)
+        transaction.on_commit(partial(wake_worker, run.pk))
+        return run
+
+    def run_here(
+        self, listener: Listener | None = None, on_start: Callable[[Run], object] | None = None
+    ) -> Run:
+        """Execute at once, and raise RefusalError unless the run succeeds."""
+        # One attempt only: a command that was killed must not take effect later by itself.
+        run = self._create(
+            state=RunState.RUNNING, attempts=1, max_attempts=1, started_at=timezone.now()
+        )
+        if on_start:
+            on_start(run)
+        execute(run, listener)
+        run.refresh_from_db()
+        if run.state != RunState.SUCCEEDED:
+            raise RefusalError(run.error or "The run was cancelled. Nothing was changed.")
+        return run
+
+    def _create(self, **fields: Any) -> Run:
+        return Run.objects.create(
+            job=self.function,
+            title=self.title,
+            arguments=self.arguments,
+            lease_until=fresh_lease(),
+            **fields,
+        )
+
+
+def wake_worker(run_id: int) -> None:
+    from gradcast.celery import app, execute_run
+
+    try:
+        with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
+            execute_run.apply_async([run_id], connection=broker)
+    except Exception as error:
+        # Whatever is wrong with the broker, the run is stored and the sweep will wake it.
+        logger.warning("Run %s waits: the broker cannot be reached (%s).", run_id, error)
+
+
+def cancel(run: Run) -> None:
+    """Stop a run. Once this returns, the run can no longer change anything."""
+    this = Run.objects.filter(pk=run.pk)
+    stopped = this.filter(state=RunState.QUEUED).update(
+        state=RunState.CANCELLED, cancel_requested=True, ended_at=timezone.now()
+    ) or this.filter(state=RunState.RUNNING).update(cancel_requested=True)
+    run.refresh_from_db()
+    if not stopped:
+        raise RefusalError("This run has already ended.")
+
+
+def sweep() -> None:
+    """Take back runs whose worker died, and wake workers for runs whose message was lost."""
+    now = timezone.now()
+    overdue = Run.objects.filter(state__in=[RunState.QUEUED, RunState.RUNNING], lease_until__lt=now)
+    if not overdue.exists():
+        return
+    abandoned = overdue.filter(state=RunState.RUNNING)
+    abandoned.filter(cancel_requested=True).update(state=RunState.CANCELLED, ended_at=now)
+    abandoned.filter(attempts__gte=F("max_attempts")).update(
+        state=RunState.FAILED,
+        ended_at=now,
+        error="The process doing this work stopped before it finished. Nothing was changed.",
+    )
+    abandoned.update(state=RunState.QUEUED, progress=0, step="Waiting to start again")
+    waiting = list(overdue.filter(state=RunState.QUEUED).values_list("pk", flat=True))
+    Run.objects.filter(pk__among=waiting, state=RunState.QUEUED).update(lease_until=fresh_lease())
+    for run_id in waiting:
+        wake_worker(run_id)

@@ -1,0 +1,163 @@
+"""Settings for both ways to run. docs/settings.md lists the environment variables."""
+
+from pathlib import Path
+from typing import Any
+
+import environ
+
+from gradcast.home import data_folder, own_key
+
+env = environ.Env()
+
+HOME = data_folder()
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries templates/ and fixtures/ inside the package; a checkout has them beside it.
+RESOURCES = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+
+DEBUG = env.bool("GRADCAST_DEBUG", False)
+SECRET_KEY = env.str("GRADCAST_SECRET_KEY", "") or own_key(HOME / "secret.key")
+ENCRYPTION_KEY = env.str("GRADCAST_ENCRYPTION_KEY", "") or own_key(HOME / "encryption.key")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("GRADCAST_HOSTS", default=[])]
+
+if env.bool("GRADCAST_HTTPS", False):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^health/$"]
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+
+DATABASES: dict[str, dict[str, Any]]
+if env.str("DATABASE_URL", ""):
+    DATABASES = {"default": env.db_url() | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
+else:
+    DATABASES = {
+        "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "gradcast.sqlite3"}
+    }
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["OPTIONS"] = {
+        # A deferred transaction that reads and then writes fails at once if another wrote first.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 120,
+        "init_command": "PRAGMA cache_size=-65536",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = env.str("REDIS_URL", "")
+RUN_LEASE_SECONDS = env.float("GRADCAST_LEASE_SECONDS", 45)
+
+INSTALLED_APPS = [
+    "gradcast",
+    "graduates",
+    "courses",
+    "employment",
+    "mining",
+    "gradcast.admin_site.RecordsAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_filters",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+]
+
+# The foundation knows the apps by dotted name only.
+IMPORTERS = {
+    "graduates": "graduates.importers.roster.GraduatesImporter",
+    "grades": "courses.importer.GradesImporter",
+    "awards": "graduates.importers.awards.AwardsImporter",
+    "outcomes": "employment.importers.outcomes.OutcomesImporter",
+    "summary": "employment.importers.summary.SummaryImporter",
+}
+STUDIES = {"employment": "mining.studies.employment.EmploymentStudy"}
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "gradcast.middleware.guard_request",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "gradcast.urls"
+WSGI_APPLICATION = "gradcast.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [RESOURCES / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "gradcast.installation.template_context",
+            ],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "gradcast.templatetags.display",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # No collectstatic step, from a checkout or a wheel.
+
+AUTH_USER_MODEL = "gradcast.Account"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "dashboard"
+SESSION_COOKIE_AGE = 12 * 3600
+
+LANGUAGE_CODE = "en-gb"
+TIME_ZONE = env.str("GRADCAST_TIME_ZONE", "UTC")
+USE_TZ = True
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "gradcast.accounts.access.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["gradcast.accounts.access.IsAdmin"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "gradcast.api.paging.Paging",
+    "DEFAULT_SCHEMA_CLASS": "gradcast.api.schema.SchemaWithErrors",
+    "EXCEPTION_HANDLER": "gradcast.api.errors.handle_exception",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Gradcast API",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "ENUM_NAME_OVERRIDES": {
+        "RunState": "gradcast.runs.models.RunState",
+        "ImportState": "gradcast.importing.models.ImportState",
+    },
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

@@ -1,0 +1,65 @@
+"""A cell's text, and the guards that keep spreadsheets from running or changing it."""
+
+import re
+import unicodedata
+from datetime import date, datetime
+
+# Spreadsheets keep 15 digits of a number.
+_LONGEST_EXACT = 1e15
+_FORMULA_START = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "\t", "\r")
+_TEXT_FORMULA = re.compile(r'="(.*)"', re.DOTALL)
+_INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+
+
+def text_of(value: object) -> str:
+    """What a typed workbook cell shows."""
+    if isinstance(value, float | int) and not isinstance(value, bool):
+        if abs(value) >= _LONGEST_EXACT:
+            return f"{value:.14E}"
+        return f"{value:.15g}"
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, date):
+        return value.isoformat()
+    return str(getattr(value, "value", value))  # An error cell's value is "#REF!" or the like.
+
+
+def clean(text: str) -> str:
+    """Drop padding, invisible characters and whatever was added to protect the cell."""
+    if not (text.isascii() and text.isprintable()):
+        text = _INVISIBLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+        text = unicodedata.normalize("NFC", text)
+    text = text.strip()
+    if wrapped := _TEXT_FORMULA.fullmatch(text):
+        return wrapped[1].replace('""', '"').strip()
+    return text[1:].lstrip() if _is_guarded(text) else text
+
+
+def guard(text: str) -> str:
+    """Make text safe in a CSV file, in a way that `clean` undoes."""
+    return f"'{text}" if text.startswith(_FORMULA_START) or _is_guarded(text) else text
+
+
+def guard_in_workbook(text: str) -> str:
+    """A workbook's text cells never run, so only text that `clean` would alter is guarded."""
+    return f"'{text}" if _is_guarded(text) or _TEXT_FORMULA.fullmatch(text) else text
+
+
+def _is_guarded(text: str) -> bool:
+    if not text.startswith(("'", "`")):
+        return False
+    protected = text.lstrip("'`")
+    return protected.startswith(_FORMULA_START) or protected[:1].isdigit()
+
+
+def column_letters(position: int) -> str:
+    """A, B, ..., AA for positions 0, 1, ..., 26."""
+    before, last = divmod(position, 26)
+    return (column_letters(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def column_position(letters: str) -> int:
+    position = 0
+    for letter in letters:
+        position = position * 26 + ord(letter) - ord("A") + 1
+    return position - 1

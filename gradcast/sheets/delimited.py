@@ -1,0 +1,70 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from charset_normalizer import from_bytes
+
+from gradcast.errors import RefusalError
+from gradcast.sheets import limits
+from gradcast.sheets.grid import Grid, build_grid
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+_SEPARATORS = ["\t", ";", ",", "|", "，"]
+_SAMPLE_CHARACTERS = 200_000
+_SAMPLE_ROWS = 200
+_NOT_A_SHEET = (
+    "The file is not a spreadsheet or a text file that can be read. "
+    "Save it as XLSX, or as CSV in UTF-8."
+)
+
+
+def read_delimited(data: bytes) -> Grid:
+    # No limit on "mess": IDs, codes and punctuation are what these files are made of.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    text = "\0" if match is None else str(match)
+    if "\0" in text or text.startswith("%PDF"):
+        raise RefusalError(_NOT_A_SHEET)
+    if text[:500].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table", "<meta")):
+        raise RefusalError(
+            "The file is a web page or XML under a spreadsheet's name. "
+            "Open it in Excel or LibreOffice and save it as XLSX."
+        )
+    limits.check_shape(rows=text.count("\n"), columns=0)
+    separator = max(_SEPARATORS, key=lambda each: _regularity(text[:_SAMPLE_CHARACTERS], each))
+    return build_grid(_rows(text, separator))
+
+
+def _lines(text: str) -> io.TextIOBase:
+    # StringIO would hold four bytes for each character.
+    return io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8", newline="")
+
+
+def _regularity(sample: str, separator: str) -> tuple[float, int]:
+    """How well a separator cuts the first rows into a table."""
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):
+        rows = csv.reader(_lines(sample), delimiter=separator, skipinitialspace=True)
+        widths.update(len(row) for row in islice(rows, _SAMPLE_ROWS) if len(row) > 1)
+    if not widths:
+        return 0, 0
+    width, rows_of_that_width = widths.most_common(1)[0]
+    return widths.total() + rows_of_that_width / 2, width
+
+
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    # Strict, or an unclosed quote would swallow the rows after it without a word.
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+    done = 0
+    try:
+        for done, row in enumerate(reader, 1):  # noqa: B007
+            yield row
+    except csv.Error as error:
+        fault = limits.CELL_TOO_LONG if "limit" in str(error) else "cannot be split into cells"
+        raise RefusalError(
+            f'Row {done + 1} {fault}. Look there for a quotation mark (") that is not closed.'
+        ) from None

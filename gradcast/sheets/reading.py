@@ -1,0 +1,66 @@
+"""From a file's bytes to the one table that it is meant to hold."""
+
+from dataclasses import dataclass
+
+from gradcast.errors import RefusalError
+from gradcast.sheets import limits
+from gradcast.sheets.delimited import read_delimited
+from gradcast.sheets.grid import Grid
+from gradcast.sheets.table import HeaderScore, Table, find_header, table_below
+from gradcast.sheets.workbooks import is_workbook, read_workbook
+
+# Another sheet whose header scores this share of the best one's may be the one that is meant.
+_RIVAL_SHARE = 0.7
+
+
+class WhichSheetError(RefusalError):
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
+        super().__init__(
+            f"Several sheets hold such a table: {', '.join(f'“{name}”' for name in names)}. "
+            "Choose one (--sheet), and import the others in turn."
+        )
+
+
+@dataclass
+class Reading:
+    table: Table
+    sheet: str
+    sheets: list[str]
+
+
+@dataclass
+class _Candidate:
+    name: str
+    grid: Grid
+    header_row: int
+    score: int
+
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.grid.codes[self.header_row + 1 :].any())
+
+
+def read_table(data: bytes, score: HeaderScore, sheet: str = "") -> Reading:
+    """Read the sheet that is named, or else the one whose header `score` likes best."""
+    limits.check_size(len(data))
+    grids = read_workbook(data, sheet) if is_workbook(data) else [("", read_delimited(data))]
+    candidates = [
+        _Candidate(name, grid, *find_header(grid, score))
+        for name, grid in grids
+        if grid.codes.any()
+    ]
+    if not candidates:
+        raise RefusalError(f"The sheet “{sheet}” is empty." if sheet else "The file is empty.")
+
+    top_score = max(each.score for each in candidates)
+    rivals = [each for each in candidates if each.score >= top_score * _RIVAL_SHARE]
+    rivals = [each for each in rivals if each.has_rows] or rivals[:1]
+    if len(rivals) > 1:
+        raise WhichSheetError([each.name for each in rivals])
+
+    chosen = rivals[0]
+    table = table_below(chosen.grid, chosen.header_row, score)
+    if others := [f"“{each.name}”" for each in candidates if each is not chosen]:
+        table.notes.insert(0, f"Read the sheet “{chosen.name}”, and not {', '.join(others)}.")
+    return Reading(table, chosen.name, [each.name for each in candidates if each.name])

@@ -1,0 +1,95 @@
+"""XLSX, XLS and ODS workbooks."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, repeat
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from gradcast.errors import RefusalError
+from gradcast.sheets import limits, ods, xlsx
+from gradcast.sheets.grid import Grid, build_grid
+
+_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, EOFError)
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _COMPOUND_FILE))
+
+
+def read_workbook(data: bytes, only: str = "") -> Iterator[tuple[str, Grid]]:
+    """Each visible sheet with its name, or only the one that is named."""
+    with _damage_explained():
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(_ZIP) else None
+        ods_merges = None
+        if archive:
+            if sum(member.file_size for member in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
+                raise RefusalError(limits.TOO_MANY_UNPACKED_BYTES)
+            if "content.xml" in archive.namelist():
+                ods_merges = ods.survey(archive)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for name in _chosen_sheets(book, only):
+            part = xlsx.sheet_part(archive, name) if archive and ods_merges is None else None
+            if archive and part:
+                xlsx.check_extent(archive, part)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=ods_merges is None)
+            grid = build_grid(_rows(sheet))
+            merges = sheet.merged_cell_ranges if ods_merges is None else ods_merges.get(name, [])
+            del sheet
+            if archive and part:
+                xlsx.restore_leading_zeros(archive, part, grid)
+            for (top, left), (bottom, _) in merges:
+                grid.fill_down(top, bottom, left)
+            yield name, grid
+
+
+def _chosen_sheets(book: CalamineWorkbook, only: str) -> list[str]:
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if not only:
+        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+    names = [sheet.name for sheet in sheets]
+    chosen = [name for name in names if name.strip().casefold() == only.strip().casefold()]
+    if not chosen:
+        raise RefusalError(f"There is no sheet “{only}”. The sheets are: {', '.join(names)}.")
+    return chosen[:1]
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    """Rows from cell A1 on, so that positions match what the user sees."""
+    if sheet.start is None or sheet.end is None:
+        return
+    limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
+    for row in sheet.iter_rows(preserve_errors=True):
+        # True equals 1 in a dict, and the grid would take one for the other.
+        if bool in set(map(type, row)):
+            row = [str(cell).upper() if isinstance(cell, bool) else cell for cell in row]
+        yield list(chain(repeat("", sheet.start[1]), row)) if sheet.start[1] else row
+
+
+@contextmanager
+def _damage_explained() -> Iterator[None]:
+    try:
+        yield
+    except PasswordError:
+        raise RefusalError("The workbook has a password. Save a copy without one.") from None
+    except BaseException as error:
+        # The reader is written in Rust, and its panics are no Exception.
+        if isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException":
+            raise RefusalError(
+                "The file is damaged, or is not a workbook. "
+                "Open it in Excel or LibreOffice and save it again as XLSX."
+            ) from None
+        raise

@@ -1,0 +1,61 @@
+from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.routers import SimpleRouter
+
+from gradcast import pages
+from gradcast.accounts.views import ChangePassword, SignIn
+from gradcast.importing import api as imports_api
+from gradcast.importing import views as imports
+from gradcast.runs import views as runs
+from gradcast.runs.api import RunViewSet
+
+router = SimpleRouter()
+router.register("runs", RunViewSet)
+router.register("imports", imports_api.ImportViewSet)
+
+api = [
+    *router.urls,
+    path("exports/<slug:kind>/", imports_api.ExportView.as_view(), name="export"),
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
+    path("", include("graduates.api")),
+    path("", include("employment.api")),
+    path("", include("mining.api.urls")),
+]
+
+urlpatterns = [
+    path("health/", pages.health, name="health"),
+    path("sign-in/", SignIn.as_view(), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("password/", ChangePassword.as_view(), name="change-password"),
+    path("runs/", runs.run_list, name="runs"),
+    path("runs/<int:pk>/", runs.run_detail, name="run"),
+    path("runs/<int:pk>/progress/", runs.run_progress, name="run-progress"),
+    path("runs/<int:pk>/cancel/", runs.cancel_run, name="cancel-run"),
+    path("imports/", imports.import_list, name="imports"),
+    path("imports/<int:pk>/", imports.import_detail, name="import"),
+    path("imports/<int:pk>/decide/", imports.decide, name="decide-import"),
+    path("imports/<int:pk>/file/", imports.original_file, name="import-file"),
+    path("imports/<int:pk>/undo/", imports.undo_import, name="undo-import"),
+    path("imports/<int:pk>/bad-rows/", imports.bad_rows, name="bad-rows"),
+    path("imports/templates/<slug:kind>/", imports.template, name="import-template"),
+    path("exports/<slug:kind>/", imports.export, name="export"),
+    path("", include("employment.urls")),
+    path("", include("mining.urls")),
+    path("api/v1/", include((api, "api"))),
+    # One sign-in page, with one set of rules.
+    path(
+        "admin/login/",
+        login_not_required(RedirectView.as_view(pattern_name="sign-in", query_string=True)),
+    ),
+    path("admin/", admin.site.urls),
+]
+
+handler400 = pages.bad_request
+handler403 = pages.forbidden
+handler404 = pages.not_found
+handler500 = pages.server_error
