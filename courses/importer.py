@@ -1,0 +1,234 @@
+"""The `grades` kind."""
+
+from collections import defaultdict
+from operator import itemgetter
+
+import pandas as pd
+
+from courses import wide_form
+from courses.cells import Attempt, GradeWords, KindOfCourse, Remark, Result, Score
+from courses.models import (
+    FIRST_ATTEMPT,
+    MOST_CREDITS,
+    Course,
+    CourseGroup,
+    Grade,
+    written_score,
+)
+from gradcast.frames import each_distinct, objects, read_frame
+from gradcast.importing.batch import Batch
+from gradcast.importing.cell_types import Code, Name, PersonName
+from gradcast.importing.declaration import Column
+from gradcast.importing.numbers import Number
+from gradcast.importing.options import OPEN_COLUMN
+from gradcast.importing.writer import Writer
+from gradcast.spelling import Spellings, fold
+from graduates.importers.students import (
+    NAME_TO_CHECK,
+    STUDENT_ID,
+    StudentRecordsImporter,
+    find_students,
+)
+
+_COURSE = {"course_code", "course_name"}
+_COURSE_FACTS = {"course_name": "name", "course_type": "type", "course_group": "group"}
+
+
+class GradesImporter(StudentRecordsImporter):
+    kind = "grades"
+    label = "Grades"
+    description = "A row for each attempt at a course, or a column for each course."
+    model = Grade
+    key = ["student", "course_code", "term", "attempt"]
+    key_description = "student, course, term and attempt"
+    open_column_label = "A course's scores"
+    columns = [
+        STUDENT_ID,
+        NAME_TO_CHECK,
+        Column(
+            "course_code",
+            Code(200),
+            "课程编号, 课程代码, 课程号, 课程编码, KCDM, KCH, KCBH, c_no, course ID, course number, "
+            "course no, module code, subject code, code",
+        ),
+        Column(
+            "term",
+            Name(60, model=Grade, field_name="term"),
+            "学年学期, 开课学期, XNXQ, c_year, opening academic year, 学期, XQ, semester, session",
+        ),
+        Column("year", Name(20), "学年, 开课学年, XN, academic year, school year", exported=False),
+        Column(
+            "attempt",
+            Attempt(),
+            "取得方式, 考试性质, 考试类型, 成绩性质, KSXZ, attempt number, attempt no, sitting, "
+            "补考重修, 修读类型, 修读方式",
+        ),
+        Column(
+            "course_name",
+            Name(model=Course),
+            "课程名称, 课程名, 课程, 科目, KCMC, KCM, c_name, course title, course, subject, module",
+        ),
+        Column(
+            "course_type",
+            KindOfCourse(),
+            "课程类型, 课程类别, 课程性质, KCLB, KCXZ, c_type, course category, type",
+        ),
+        Column("course_group", Name(model=CourseGroup), "课程群, 课程组, 课程模块, 课群"),
+        Column(
+            "teacher",
+            PersonName(),
+            "授课教师, 任课教师, 任课老师, 教师, RKJS, c_teacher, lecturer, instructor",
+        ),
+        Column("credits", Number(0, MOST_CREDITS), "学分, XF, credit, credit hours, ECTS, units"),
+        Column(
+            "score",
+            Score(),
+            "总成绩, 总评成绩, 最终成绩, 成绩, 总评, ZCJ, CJ, c_score, course score, final score, "
+            "final grade, final mark, mark, marks, grade, result, 分数, 考试成绩",
+        ),
+        Column(
+            "remark",
+            Remark(),
+            "成绩标志, 成绩标识, 成绩备注, 特殊原因, 考试状态, flag, 备注, remarks, note, notes",
+            exported=False,
+        ),
+    ]
+
+    def lacks(self, fields: set[str]) -> list[str]:
+        has_course = bool(fields & {*_COURSE, OPEN_COLUMN})
+        return super().lacks(fields) + ["course_code or course_name"] * (not has_course)
+
+    def wants_open_column(
+        self, header: str, texts: list[str], fields: set[str], accept_new: bool
+    ) -> bool:
+        return not fields & _COURSE and wide_form.is_course_column(header, texts)
+
+    def resolve(self, batch: Batch) -> None:
+        find_students(batch)
+        if batch.mapping.open_headers:
+            batch.rows = wide_form.lengthen(batch)
+        _find_courses(batch)
+        _spread_results(batch)
+        rows = batch.rows
+        if batch.has("year"):
+            # Registrars often give the academic year and the term within it apart.
+            pairs = zip(rows["year"], rows["term"], strict=True)
+            rows["term"] = objects(("-".join(filter(None, p))[:60] for p in pairs), rows.index)
+        rows["term"] = rows["term"].fillna("")
+        rows["attempt"] = rows["attempt"].fillna(FIRST_ATTEMPT)
+
+    def write(self, batch: Batch, writer: Writer) -> None:
+        rows = batch.rows
+        facts = rows[["course_code", *_COURSE_FACTS, "credits"]].drop_duplicates(keep="last")
+        _note_disagreements(batch, facts)
+        courses = pd.DataFrame(
+            {
+                "code": facts["course_code"],
+                "name": facts["course_name"],
+                "type": facts["course_type"],
+                "group_id": writer.named(CourseGroup, facts["course_group"]),
+                "credits": facts["credits"],
+            }
+        )
+        ids = writer.share(Course, courses, "code", only_fill=["credits"])
+        id_of = dict(zip(facts["course_code"], ids, strict=True))
+        grades = rows[["term", "attempt", "score", "credits", "teacher"]].assign(
+            student_id=rows["student"],
+            course_id=each_distinct(rows["course_code"], id_of.get),
+            word_id=rows["word"],
+        )
+        key = ["student_id", "course_id", "term", "attempt"]
+        writer.upsert(Grade, grades, key, together=["score", "word_id"])
+
+    def export_part(self, students: list[int]) -> pd.DataFrame:
+        grades = Grade.objects.filter(student__among=students)
+        rows = read_frame(
+            grades.order_by("student__number", "term", "course__code", "attempt"),
+            *("term", "attempt", "teacher", "credits", "score"),
+            student_id="student__number",
+            course_code="course__code",
+            course_name="course__name",
+            course_type="course__type",
+            course_group="course__group__name",
+            word="word__word",
+        )
+        return rows.assign(score=objects(map(written_score, rows["score"], rows["word"])))
+
+
+def _find_courses(batch: Batch) -> None:
+    """Give each row its course's code. A course known only by name has the name as its code."""
+    rows = batch.rows
+    stored = list(Course.objects.values_list("code", "name"))
+    codes = Spellings(code for code, _ in stored)
+    rows["course_code"] = each_distinct(rows["course_code"], codes.settle)
+    padded = {code.lstrip("0"): code for code, _ in stored if code.startswith("0")}
+    known = {code for code, _ in stored}
+    in_file = set(rows["course_code"].unique())
+    shortened = {c for c in in_file - known if c in padded and padded[c] not in in_file}
+    batch.reject(
+        rows["course_code"].isin(shortened),
+        "course_code",
+        lambda code: (
+            f"There is a course {padded[code]}: the spreadsheet seems to have dropped "
+            "the leading zeros. Format the column as Text and enter the codes again."
+        ),
+    )
+
+    uncoded = rows["course_code"].isna()
+    if not uncoded.any():
+        return
+    by_name = defaultdict(set)
+    coded = rows[~uncoded][["course_code", "course_name"]].drop_duplicates()
+    for code, name in [*stored, *coded.itertuples(index=False)]:
+        by_name[fold(name or code)].add(code)
+    names = rows["course_name"].where(uncoded, None)
+    namesakes = each_distinct(names, lambda name: " and ".join(sorted(by_name[fold(name)])[:5]))
+    is_shared = each_distinct(names, lambda name: len(by_name[fold(name)]) > 1).eq(True)
+    batch.reject(
+        is_shared,
+        "course_name",
+        "The courses " + namesakes.fillna("") + " share this name. Give the course code.",
+    )
+    found = each_distinct(names, lambda name: min(by_name[fold(name)], default=codes.settle(name)))
+    rows["course_code"] = rows["course_code"].where(~uncoded, found)
+    # A wide sheet may head its columns with codes, which must not replace the courses' names.
+    rows["course_name"] = rows["course_name"].where(~found.isin(known), None)
+    batch.require("course_code", "Give the course's code or name.")
+
+
+def _spread_results(batch: Batch) -> None:
+    """Turn each score cell, and the remark beside it, into score, word and attempt."""
+    rows = batch.rows
+    if each_distinct(rows["score"], len).gt(1).any():
+        rows = rows.explode("score", ignore_index=True)
+    else:
+        rows["score"] = each_distinct(rows["score"], itemgetter(0))
+    results, remarks = rows["score"], rows.pop("remark")
+    remarked = remarks.notna()
+    if remarked.any():
+        words = GradeWords()
+        settled = (
+            words.settle(
+                Result(given.score, remark.word or given.word, given.attempt or remark.attempt)
+            )
+            for given, remark in zip(
+                (each or Result() for each in results[remarked]), remarks[remarked], strict=True
+            )
+        )
+        results = results.where(~remarked, objects(settled, rows.index[remarked]))
+    named = each_distinct(results, itemgetter(2))
+    batch.rows = rows.assign(
+        score=each_distinct(results, itemgetter(0)),
+        word=each_distinct(results, itemgetter(1)),
+        attempt=named.where(named.notna(), rows["attempt"]),
+    )
+
+
+def _note_disagreements(batch: Batch, facts: pd.DataFrame) -> None:
+    for field, fact in _COURSE_FACTS.items():
+        counts = facts.groupby("course_code")[field].nunique()
+        if codes := counts.index[counts > 1].tolist():
+            batch.notes.append(
+                f"The rows give more than one {fact} for {', '.join(codes[:8])}"
+                f"{' and others' if len(codes) > 8 else ''}. The last one counts."
+            )

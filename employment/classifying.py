@@ -1,0 +1,58 @@
+"""Deriving the forecast class of reported outcomes."""
+
+import pandas as pd
+from django.db.models import QuerySet
+
+from employment.models import Destination, EmployerSize, EmployerType, Outcome
+from gradcast.frames import each_distinct, read_frame
+
+
+def read_classified(outcomes: QuerySet[Outcome], *fields: str, **renamed: str) -> pd.DataFrame:
+    """The fields asked for, and each report's `outcome_class_id` and `size_assumed`."""
+    rows = read_frame(
+        outcomes,
+        *fields,
+        **renamed,
+        _stated="stated_class_id",
+        _destination="destination__code",
+        _type="employer_type_id",
+        _size="employer_size_id",
+        _usual_type="employer__type_id",
+        _usual_size="employer__size_id",
+    )
+    classes, assumed = classify(
+        stated=rows["_stated"],
+        destination=rows["_destination"],
+        employer_type=first_known(rows["_type"], rows["_usual_type"]),
+        employer_size=first_known(rows["_size"], rows["_usual_size"]),
+    )
+    return rows[[*fields, *renamed]].assign(outcome_class_id=classes, size_assumed=assumed)
+
+
+def classify(
+    *, stated: pd.Series, destination: pd.Series, employer_type: pd.Series, employer_size: pd.Series
+) -> tuple[pd.Series, pd.Series]:
+    """Each report's class, and whether it rests on an assumed size. The first to say decides."""
+    destinations = Destination.objects.values_list("code", "outcome_class", "parent__outcome_class")
+    of_destination = {code: own or parents for code, own, parents in destinations}
+    of_type = dict(EmployerType.objects.values_list("pk", "outcome_class"))
+    of_size = dict(EmployerSize.objects.values_list("pk", "outcome_class"))
+    usual = (
+        EmployerSize.objects.filter(assumed=True).values_list("outcome_class", flat=True).first()
+    )
+
+    classes = first_known(
+        stated,
+        # A sub-code that is not stored yet goes by its parent's two digits.
+        each_distinct(destination, lambda c: of_destination.get(c, of_destination.get(c[:2]))),
+        each_distinct(employer_type, of_type.get),
+        each_distinct(employer_size, of_size.get),
+    )
+    return classes.where(classes.notna(), usual), classes.isna()
+
+
+def first_known(*columns: pd.Series) -> pd.Series:
+    known = columns[0]
+    for column in columns[1:]:
+        known = known.where(known.notna(), column)
+    return known

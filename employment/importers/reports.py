@@ -1,0 +1,127 @@
+"""Storing reported outcomes, for both kinds of file that bring them."""
+
+from operator import itemgetter
+
+import pandas as pd
+from django.utils import timezone
+
+from employment.classifying import first_known, read_classified
+from employment.importers.cells import StatusCell
+from employment.models import Destination, Outcome, OutcomeClass
+from gradcast.frames import each_distinct, objects
+from gradcast.importing.batch import Batch
+from gradcast.importing.declaration import Column
+from gradcast.importing.writer import Writer
+
+STATUS_ALIASES = (
+    "就业状态, 就业情况, 就业类别, JYZT, em_status, employment status, outcome, placement status"
+)
+# A report is replaced whole, never cell by cell.
+CONTENT = [
+    *("destination_id", "stated_class_id", "employer_id", "employer_type_id", "employer_size_id"),
+    *("city", "job_title", "monthly_salary", "feedback"),
+]
+
+
+def status_column(*more_aliases: str) -> Column:
+    return Column("status", StatusCell(), ", ".join([STATUS_ALIASES, *more_aliases]))
+
+
+def split_status(batch: Batch) -> None:
+    """Leave a class's code in `status`, and move an official destination to its own column."""
+    rows = batch.rows
+    destination = each_distinct(rows["status"], itemgetter(1))
+    rows["destination"] = first_known(rows.get("destination", destination), destination)
+    rows["status"] = each_distinct(rows["status"], itemgetter(0))
+
+
+def class_ids(codes: pd.Series, writer: Writer) -> pd.Series:
+    classes = pd.DataFrame({"code": codes, "name": codes})
+    stored = codes.isin(list(OutcomeClass.objects.values_list("code", flat=True)))
+    return writer.share(OutcomeClass, classes.assign(name=codes.where(~stored, None)), "code")
+
+
+def destination_ids(codes: pd.Series, writer: Writer) -> pd.Series:
+    """A new sub-code is stored under its parent, so that what was reported is kept."""
+    stored = {each.code: each for each in Destination.objects.all()}
+    parents = each_distinct(codes, lambda code: None if code in stored else stored[code[:2]].code)
+    rows = pd.DataFrame(
+        {
+            "code": codes,
+            "name": each_distinct(
+                codes, lambda c: None if c in stored else f"{stored[c[:2]]} ({c})"
+            ),
+            "parent_id": each_distinct(parents, lambda code: stored[code].pk),
+            "not_seeking": each_distinct(parents, lambda code: stored[code].not_seeking),
+        }
+    )
+    return writer.share(Destination, rows, "code")
+
+
+def write_reports(
+    batch: Batch, writer: Writer, reports: pd.DataFrame, *, is_snapshot: bool = False
+) -> None:
+    """Store reports that are news. `reports` has `student_id`, `reported_on` and CONTENT.
+
+    A report without a date is dated today, unless it is the student's latest or has arrived
+    before: an old file must not overrule what came after it. A snapshot can carry no date, so
+    there any earlier report counts as having arrived.
+    """
+    reports = reports.reindex(columns=["student_id", "reported_on", *CONTENT]).astype(object)
+    reports = reports.where(reports.notna(), None)
+    stored = read_classified(
+        Outcome.objects.filter(student__among=reports["student_id"].tolist()),
+        *("student_id", "reported_on", "dated_on_arrival", *CONTENT),
+    )
+    latest_date = stored.groupby("student_id")["reported_on"].max().to_dict()
+    stored["is_latest"] = stored["reported_on"] == stored["student_id"].map(latest_date)
+
+    undated = reports["reported_on"].isna()
+    is_current = _is_among(reports[undated], stored[stored["is_latest"]])
+    arrived = stored if is_snapshot else stored[stored["dated_on_arrival"].eq(True)]
+    is_old = _is_among(reports[undated], arrived) & ~is_current
+    _note(
+        batch,
+        is_old,
+        "These undated outcomes arrived before, and a newer report stands. "
+        "To make one count again, import it with a date",
+    )
+
+    today = timezone.localdate()
+    news = reports.assign(
+        reported_on=reports["reported_on"].where(~undated, today),
+        dated_on_arrival=objects((True if each else None for each in undated), reports.index),
+    ).drop(index=is_old.index[is_old | is_current])
+    # A dated row for today goes before an undated one for the same student.
+    news = news.sort_values("dated_on_arrival", na_position="first", kind="stable")
+    news = news.drop_duplicates(["student_id", "reported_on"]).sort_index()
+    step_count = len(writer.steps)
+    writer.upsert(Outcome, news, ["student_id", "reported_on"], together=CONTENT)
+    if len(writer.steps) > step_count:
+        overtaken = objects(
+            (
+                latest_date.get(s, day) > day
+                for s, day in news[["student_id", "reported_on"]].values
+            ),
+            news.index,
+        )
+        _note(batch, overtaken, "A newer report is stored and still counts, so these are history")
+
+
+def _is_among(reports: pd.DataFrame, stored: pd.DataFrame) -> pd.Series:
+    """Which reports repeat a stored one. A bare status repeats any report of its class."""
+
+    def contents(rows: pd.DataFrame) -> list[tuple[object, ...]]:
+        cells = rows[["student_id", *CONTENT]].to_numpy().tolist()
+        return [tuple(None if cell == "" else cell for cell in row) for row in cells]
+
+    classes = stored[["student_id"]].reindex(columns=["student_id", *CONTENT], fill_value="")
+    known = {
+        *contents(stored),
+        *contents(classes.assign(stated_class_id=stored["outcome_class_id"])),
+    }
+    return pd.Series([row in known for row in contents(reports)], reports.index, dtype=bool)
+
+
+def _note(batch: Batch, where: pd.Series, text: str) -> None:
+    batch.note_rows(where.astype(bool).reindex(batch.rows.index, fill_value=False), text)

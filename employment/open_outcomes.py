@@ -1,0 +1,20 @@
+"""Whose outcome is still open, and whose is final."""
+
+from django.db.models import Q
+
+from graduates.models import Cohort
+
+UNKNOWN = Q(summary__outcome_class=None)
+
+
+def in_open_cohort() -> Q:
+    return Q(cohort__in=Cohort.objects.open().values("pk"))
+
+
+def provisional() -> Q:
+    """Unplaced so far, in a cohort that is open."""
+    return Q(summary__outcome_class__placed=False) & in_open_cohort()
+
+
+def outcome_is_open() -> Q:
+    return UNKNOWN | provisional()

@@ -1,0 +1,68 @@
+"""Deriving the employment summary from the records, set-wise."""
+
+import numpy as np
+import pandas as pd
+
+from courses.averages import course_averages
+from employment.classifying import read_classified
+from employment.models import Ability, Band, GivenSummary, Outcome, Summary, SummaryRules
+from employment.models.summaries import NUMBER_BEHIND
+from gradcast.frames import insert_frame, read_frame, with_none
+from graduates.models import Award, AwardWeight, Student
+
+# Bounds memory, whatever the size of the installation.
+_STUDENTS_AT_ONCE = 10_000
+
+
+def refresh_summaries(students: list[int] | None) -> None:
+    rules = SummaryRules.objects.get()
+    ids = list(Student.objects.among(students).order_by("pk").values_list("pk", flat=True))
+    for start in range(0, len(ids), _STUDENTS_AT_ONCE):
+        part = ids[start : start + _STUDENTS_AT_ONCE]
+        summaries = _summarise(part, rules)
+        Summary.objects.filter(student__among=part).delete()
+        insert_frame(Summary, summaries.reset_index(names="student_id").apply(with_none))
+
+
+def _summarise(students: list[int], rules: SummaryRules) -> pd.DataFrame:
+    averages = course_averages(
+        students,
+        attempt_rule=rules.attempt_rule,
+        by_credit=rules.by_credit,
+        pass_mark=rules.pass_mark,
+    ).reindex(students)
+    summaries = averages.drop(columns="failed").add_suffix("_score")
+    summaries["failed_courses"] = averages["failed"].astype("Int64")
+    summaries["competition_points"] = _competition_points(students)
+
+    given = read_frame(GivenSummary.objects.filter(student__among=students), "pk", *NUMBER_BEHIND)
+    only_summary = summaries.index.isin(given["pk"]) & summaries["failed_courses"].isna()
+    given = given.set_index("pk").reindex(students).fillna("")
+    for band, number in NUMBER_BEHIND.items():
+        summaries[number] = summaries[number].fillna(pd.to_numeric(given[band], errors="coerce"))
+        if band == "competition_ability":
+            # No award means no points, except where a summary file is all that is known.
+            no_award = summaries[number].isna() & given[band].eq("") & ~only_summary
+            summaries[number] = summaries[number].mask(no_award, 0)
+            cuts, names = [rules.strong_from, rules.moderate_from], Ability.values
+        else:
+            cuts, names = [rules.excellent_from, rules.good_from], Band.values
+        reached = [summaries[number] >= cut for cut in [*cuts, -np.inf]]
+        summaries[band] = np.select(reached, names, given[band].to_numpy(dtype=object))
+
+    reports = Outcome.objects.filter(student__among=students).order_by("reported_on")
+    latest = read_classified(reports, "student_id", outcome_id="pk")
+    latest = latest.drop_duplicates("student_id", keep="last").set_index("student_id")
+    latest = latest.reindex(students)
+    return summaries.assign(
+        outcome_id=latest["outcome_id"],
+        outcome_class_id=latest["outcome_class_id"],
+        size_assumed=latest["size_assumed"].eq(True),
+    )
+
+
+def _competition_points(students: list[int]) -> pd.Series:
+    awards = read_frame(Award.objects.filter(student__among=students), "student", "level", "points")
+    by_scale = awards["level"].map(AwardWeight.scale()).astype(float)
+    points = awards["points"].astype(float).fillna(by_scale)
+    return points.groupby(awards["student"].astype(int)).sum().round(2).reindex(students)

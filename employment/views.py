@@ -1,0 +1,33 @@
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from employment.models import OutcomeClass
+from gradcast.accounts.access import account_of, for_admins
+from gradcast.database import writing_records
+from gradcast.runs.views import follow
+from graduates.changes import REFRESH_EVERYONE
+
+_CHOICES = [(True, "Placed"), (False, "Not placed")]
+
+
+@for_admins
+def mark_classes(request: HttpRequest) -> HttpResponse:
+    """Ask which outcome classes count as placed, the undecided ones first."""
+    classes = sorted(OutcomeClass.objects.all(), key=lambda each: each.placed is not None)
+    form = forms.Form(request.POST or None, label_suffix="")
+    for each in classes:
+        form.fields[f"class_{each.pk}"] = forms.TypedChoiceField(
+            label=each.name,
+            choices=_CHOICES,
+            coerce=lambda text: text == "True",
+            initial=each.placed,
+            widget=forms.RadioSelect,
+        )
+    if not form.is_valid():
+        return render(request, "employment/classes.html", {"form": form})
+    with writing_records():
+        for each in classes:
+            each.placed = form.cleaned_data[f"class_{each.pk}"]
+        OutcomeClass.objects.bulk_update(classes, ["placed"])
+        return follow(REFRESH_EVERYONE.enqueue(account_of(request)))

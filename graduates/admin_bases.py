@@ -1,0 +1,65 @@
+"""Admin pages whose edits keep summaries and forecasts current."""
+
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from gradcast.accounts.access import account_of
+from gradcast.database import writing_records
+from graduates.changes import REFRESH_EVERYONE, announce_students, students_of
+
+
+def _turn_to_write(request: HttpRequest) -> AbstractContextManager[None]:
+    return writing_records() if request.method == "POST" else nullcontext()
+
+
+class RecordAdmin(admin.ModelAdmin):
+    """For records of particular students, who are refreshed within the edit."""
+
+    show_full_result_count = False
+
+    def changed(self, request: HttpRequest, students: set[int]) -> None:
+        announce_students(students)
+
+    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with _turn_to_write(request):
+            return super().changeform_view(request, *args, **kwargs)
+
+    def changelist_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with _turn_to_write(request):
+            return super().changelist_view(request, *args, **kwargs)
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        with _turn_to_write(request):
+            return super().delete_view(request, *args, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        # An edit can move a record from one student to another.
+        before = students_of(self.model, [obj.pk]) if change else set()
+        super().save_model(request, obj, form, change)
+        self.changed(request, before | students_of(self.model, [obj.pk]))
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        self.delete_queryset(request, self.model._default_manager.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        students = students_of(self.model, list(queryset.values_list("pk", flat=True)))
+        super().delete_queryset(request, queryset)
+        self.changed(request, students)
+
+
+class RuleAdmin(RecordAdmin):
+    """For rules that bear on everyone, who are refreshed by a run."""
+
+    # Fields that files and stored models refer to, so they are set once.
+    fixed_fields: tuple[str, ...] = ()
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        return self.fixed_fields if obj else ()
+
+    def changed(self, request: HttpRequest, students: set[int]) -> None:
+        REFRESH_EVERYONE.enqueue(account_of(request))
+        self.message_user(request, "Summaries and forecasts are being updated in the background.")

@@ -1,0 +1,55 @@
+from typing import Any
+
+from django import forms
+
+from gradcast.encryption import check_key, encrypt_text
+from graduates.models import AttributeKind, ExtraAttribute, Student
+
+
+class StudentForm(forms.ModelForm):
+    """Takes the ID number without ever showing it, and has a field for each extra attribute."""
+
+    new_id_card = forms.CharField(label="New ID number", max_length=64, required=False)
+    erase_id_card = forms.BooleanField(label="Erase the ID number", required=False)
+    attributes: dict[str, str] = {}
+
+    @classmethod
+    def with_extra_attributes(cls) -> type["StudentForm"]:
+        members: dict[str, Any] = {"attributes": {}}
+        for each in ExtraAttribute.objects.all():
+            members["attributes"][f"extra_{each.pk}"] = each.name
+            members[f"extra_{each.pk}"] = (
+                forms.FloatField(label=each.name, required=False)
+                if each.kind == AttributeKind.NUMBER
+                else forms.CharField(label=each.name, required=False, max_length=2000)
+            )
+        return type("StudentForm", (cls,), members)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.initial |= {key: self.instance.extra.get(n) for key, n in self.attributes.items()}
+
+    def clean_english_level(self) -> str:
+        from gradcast.importing.cell_types import ColumnInFile
+        from graduates.importers.cells import ENGLISH_LEVEL
+
+        column = ColumnInFile("English level", [self.cleaned_data["english_level"]])
+        values, faults = ENGLISH_LEVEL.read_column(column)
+        if faults:
+            raise forms.ValidationError(faults[0])
+        return str(values[0] or "")
+
+    def save(self, commit: bool = True) -> Student:
+        student: Student = self.instance
+        if self.cleaned_data["new_id_card"]:
+            check_key()
+            student.id_card = encrypt_text(self.cleaned_data["new_id_card"].upper())
+        elif self.cleaned_data["erase_id_card"]:
+            student.id_card = ""
+        for key, name in self.attributes.items():
+            value = self.cleaned_data[key]
+            if value in (None, ""):
+                student.extra.pop(name, None)
+            else:
+                student.extra[name] = f"{value:.15g}" if isinstance(value, float) else value
+        return super().save(commit)

@@ -1,0 +1,36 @@
+"""The one signal, "these students changed", and how writers work out whom to name in it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.dispatch import Signal
+
+from gradcast.runs.execution import Work
+from gradcast.runs.queue import Job
+from graduates.models import Student
+
+# Sent once for a whole write, inside its transaction, with `students`: a list of primary keys,
+# or None for everyone. Receivers run in the order of INSTALLED_APPS, so summaries are fresh
+# by the time forecasts are made.
+students_changed = Signal()
+
+REFRESH_EVERYONE = Job(f"{__name__}.refresh_everyone", "Apply changed rules to all students")
+
+
+def announce_students(students: Iterable[int]) -> None:
+    if ids := sorted(students):
+        students_changed.send(Student, students=ids)
+
+
+def students_of(model: Any, ids: list[Any]) -> set[int]:
+    """The students whom these rows describe, by the model's `students_path`."""
+    if not ids or not hasattr(model, "students_path"):
+        return set()
+    lookup = "__".join(filter(None, [model.students_path, "pk", "among"]))
+    return set(Student.objects.filter(**{lookup: ids}).values_list("pk", flat=True).distinct())
+
+
+def refresh_everyone(work: Work) -> None:
+    work.report(0.1, "Updating summaries and forecasts")
+    with work.committing():
+        students_changed.send(Student, students=None)

@@ -1,0 +1,163 @@
+"""The `graduates` kind."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import pandas as pd
+
+from gradcast.encryption import mask_stored
+from gradcast.frames import each_distinct, read_frame
+from gradcast.importing.batch import Batch
+from gradcast.importing.cell_types import Code, Email, Name, PersonName
+from gradcast.importing.declaration import Column, importer_for
+from gradcast.importing.writer import Writer
+from gradcast.spelling import Spellings, fold, letters
+from graduates.importers import cells
+from graduates.importers.extras import extra_columns, read_extras, write_attributes
+from graduates.importers.students import NAME_ALIASES, STUDENT_ID, Roster, StudentRecordsImporter
+from graduates.models import Cohort, College, ExtraAttribute, Major, Student
+
+_AS_GIVEN = [
+    *("name", "gender", "id_card", "political_status", "origin", "class_cadre"),
+    *("english_level", "email", "phone", "standing"),
+]
+
+
+class GraduatesImporter(StudentRecordsImporter):
+    kind = "graduates"
+    label = "Graduates"
+    description = "The roster: a row for each student. Import it before the other kinds."
+    model = Student
+    key = ["student_id"]
+    key_description = "student"
+    open_column_label = "Keep as an extra attribute"
+    columns: ClassVar[Sequence[Column]] = [
+        STUDENT_ID,
+        Column("name", PersonName(), NAME_ALIASES),
+        Column("gender", cells.GENDER, "性别, XBMC, XB, XBDM, Stu_sex, sex, jenis kelamin"),
+        Column(
+            "major",
+            Name(model=Major),
+            "专业, 专业名称, 所学专业, ZYMC, ZY, Stu_major, major name, programme, program, "
+            "field of study, degree programme, degree program, ZYDM",
+        ),
+        Column(
+            "college",
+            Name(model=College),
+            "学院, 院系, 学院名称, 院系名称, 所在学院, 所在院系, YXMC, XYMC, SZYX, XY, YX, faculty, "
+            "school, department",
+        ),
+        Column(
+            "cohort",
+            cells.GraduationYear(),
+            "毕业年份, 毕业年度, 毕业届别, 届别, 届, BYNF, BYND, graduation year, year of graduation, "
+            "grad year, class of, class year, 毕业时间, 毕业日期, BYSJ, graduation date",
+        ),
+        Column(
+            "id_card",
+            cells.IdNumber(),
+            "身份证号, 身份证号码, 身份证, 身份证件号, 证件号码, 证件号, SFZH, SFZJH, Stu_idcard, "
+            "ID card number, national ID, national ID number, identity card, ID number",
+        ),
+        Column(
+            "political_status",
+            Name(model=Student, field_name="political_status"),
+            "政治面貌, ZZMMMC, ZZMM, Stu_politicalstatus, political outlook, ZZMMDM",
+        ),
+        Column(
+            "origin",
+            Name(model=Student, field_name="origin"),
+            "生源所在地, 生源地, SYSZDMC, SYSZD, Stu_address, place of origin, hometown, 籍贯, "
+            "home province, SYSZDDM",
+        ),
+        Column(
+            "class_cadre",
+            cells.CLASS_CADRE,
+            "是否班干部, 班干部, 是否学生干部, 学生干部, SFBGB, Stu_classleader, class leader, "
+            "class officer, cadre, is it a class cadre",
+        ),
+        Column(
+            "english_level",
+            cells.ENGLISH_LEVEL,
+            "英语等级, 英语水平, 外语水平, 四六级, 英语四六级, YYDJ, Is_pass, CET, CET level, "
+            "CET-4 and CET-6 pass status, English",
+        ),
+        Column("email", Email(), "邮箱, 电子邮箱, 电子邮件, DZYX, email address, mail"),
+        Column(
+            "phone",
+            Code(),
+            "手机号, 手机号码, 手机, 联系电话, 电话, SJHM, LXDH, phone number, mobile, mobile phone, "
+            "telephone, tel",
+        ),
+        Column("standing", cells.STANDING, "学籍状态, XJZT, enrolment status, enrollment status"),
+        Column("counsellor", cells.CounsellorAccount(), "辅导员, FDY, counselor, adviser, advisor"),
+    ]
+
+    def known_open_columns(self) -> list[str]:
+        return list(ExtraAttribute.objects.values_list("name", flat=True))
+
+    def wants_open_column(
+        self, header: str, texts: list[str], fields: set[str], accept_new: bool
+    ) -> bool:
+        # An attribute under one of the summary's names would stand twice in its export.
+        reserved = {letters(column.name) for column in importer_for("summary").columns}
+        return accept_new and any(texts) and letters(header) not in reserved
+
+    def resolve(self, batch: Batch) -> None:
+        roster, rows = Roster(), batch.rows
+        rows["student_id"] = each_distinct(
+            rows["student_id"], Spellings(roster.numbers.values()).settle
+        )
+        rows["student"] = each_distinct(rows["student_id"], roster.find)
+        rows["extra"] = read_extras(batch)
+        self._reject_lost_zeros(batch, roster)
+        self._list_absent_students(batch)
+
+    def _reject_lost_zeros(self, batch: Batch, roster: Roster) -> None:
+        """17 would become a second student beside 000017, unless the file shows them to be two."""
+        rows = batch.rows
+        meant = each_distinct(rows["student_id"], roster.before_zeros_were_lost)
+        stored_name = each_distinct(meant, lambda pk: fold(roster.names[pk]) or None)
+        name = each_distinct(rows["name"], fold)
+        named_otherwise = name.notna() & stored_name.notna() & (name != stored_name)
+        is_twin = rows["student"].isna() & meant.notna() & ~meant.isin(rows["student"].dropna())
+        batch.reject(is_twin & ~named_otherwise, "student_id", roster.why_unknown)
+
+    def _list_absent_students(self, batch: Batch) -> None:
+        present = batch.rows["student"].dropna().tolist()
+        known = Student.objects.filter(pk__among=present).values_list("cohort", flat=True)
+        years = set(batch.rows["cohort"].dropna()) or set(known.distinct()) - {None}
+        absent = Student.objects.counted().filter(cohort__in=years).exclude(pk__among=present)
+        batch.list_absent(absent.order_by("number"))
+
+    def write(self, batch: Batch, writer: Writer) -> None:
+        self.write_students(batch, writer)
+
+    def write_students(self, batch: Batch, writer: Writer) -> pd.Series:
+        rows = batch.rows
+        write_attributes(batch, writer)
+        students = rows[[*_AS_GIVEN, "extra"]].assign(
+            number=rows["student_id"],
+            major_id=writer.named(Major, rows["major"]),
+            college_id=writer.named(College, rows["college"]),
+            cohort_id=writer.named(Cohort, rows["cohort"], "year"),
+            counsellor_id=rows["counsellor"],
+        )
+        return writer.upsert(Student, students, ["number"])
+
+    def export_part(self, students: list[int]) -> pd.DataFrame:
+        rows = read_frame(
+            Student.objects.among(students).order_by("number"),
+            "pk",
+            "extra",
+            *_AS_GIVEN,
+            student_id="number",
+            major="major__name",
+            college="college__name",
+            cohort="cohort_id",
+            counsellor="counsellor__username",
+        ).set_index("pk")
+        rows["id_card"] = each_distinct(rows["id_card"], mask_stored)
+        rows["class_cadre"] = each_distinct(rows["class_cadre"], lambda is_: "yes" if is_ else "no")
+        extras = extra_columns(rows.pop("extra"), list(ExtraAttribute.objects.all()))
+        return pd.concat([rows, pd.DataFrame(extras, index=rows.index)], axis=1)

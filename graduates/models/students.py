@@ -1,0 +1,167 @@
+from typing import Self
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from gradcast.accounts.models import Account, Role
+from gradcast.encryption import mask_stored
+
+FIRST_YEAR, LAST_YEAR = 1950, 2100
+
+
+class Named(models.Model):
+    """Something that records refer to by name."""
+
+    name = models.CharField(max_length=200, unique=True)
+
+    class Meta:
+        abstract = True
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class College(Named):
+    students_path = "college"
+
+
+class Major(Named):
+    students_path = "major"
+
+
+class CohortState(models.TextChoices):
+    AUTOMATIC = "automatic", "Closes at the end of its year"
+    OPEN = "open", "Open"
+    CLOSED = "closed", "Closed"
+
+
+class CohortQuerySet(models.QuerySet["Cohort"]):
+    def open(self) -> Self:
+        still_its_year = Q(state=CohortState.AUTOMATIC, year__gte=timezone.localdate().year)
+        return self.filter(Q(state=CohortState.OPEN) | still_its_year)
+
+    def graduating(self) -> "Cohort | None":
+        """The cohort that the office is working on: the next to graduate, or else the last."""
+        peopled = self.filter(models.Exists(Student.objects.filter(cohort=models.OuterRef("pk"))))
+        return peopled.open().order_by("year").first() or peopled.order_by("year").last()
+
+
+class Cohort(models.Model):
+    year = models.PositiveSmallIntegerField("graduation year", primary_key=True)
+    state = models.CharField(
+        max_length=20,
+        choices=CohortState,
+        default=CohortState.AUTOMATIC,
+        help_text="While a cohort is open, “unplaced” is provisional. Models learn from closed ones.",
+    )
+
+    objects = CohortQuerySet.as_manager()
+    students_path = "cohort"
+
+    class Meta:
+        ordering = ["-year"]
+        constraints = [
+            models.CheckConstraint(
+                name="cohort_year",
+                condition=Q(year__range=(FIRST_YEAR, LAST_YEAR)),
+                violation_error_message=f"Give a year from {FIRST_YEAR} to {LAST_YEAR}.",
+            ),
+            models.CheckConstraint(name="cohort_state", condition=Q(state__in=CohortState.values)),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.year)
+
+
+class Gender(models.TextChoices):
+    FEMALE = "female"
+    MALE = "male"
+    OTHER = "other"
+
+
+class Standing(models.TextChoices):
+    ENROLLED = "enrolled"
+    DEFERRED = "deferred"
+    WITHDRAWN = "withdrawn"
+    GRADUATED = "graduated"
+
+
+class EncryptedNumberField(models.CharField):
+    """Holds ciphertext. `shown` is the masked form, the only one that reports may use."""
+
+    shown = staticmethod(mask_stored)
+
+
+class StudentQuerySet(models.QuerySet["Student"]):
+    def visible_to(self, account: Account) -> Self:
+        """The one rule of who reaches which students."""
+        return self.filter(counsellor=account) if account.role == Role.COUNSELLOR else self
+
+    def counted(self) -> Self:
+        """Deferred and withdrawn students leave their cohort's rates, lists and forecasts."""
+        return self.filter(standing__in=[Standing.ENROLLED, Standing.GRADUATED])
+
+    def among(self, ids: list[int] | None) -> Self:
+        return self if ids is None else self.filter(pk__among=ids)
+
+    def search(self, text: str) -> Self:
+        found = self
+        for word in text.split()[:8]:
+            found = found.filter(Q(name__icontains=word) | Q(number__icontains=word))
+        return found
+
+
+class Student(models.Model):
+    number = models.CharField("student ID", max_length=64, unique=True)
+    name = models.CharField(max_length=200, blank=True)
+    gender = models.CharField(max_length=10, choices=Gender, blank=True)
+    major = models.ForeignKey(Major, models.PROTECT, "students", null=True, blank=True)
+    college = models.ForeignKey(College, models.PROTECT, "students", null=True, blank=True)
+    cohort = models.ForeignKey(Cohort, models.PROTECT, "students", null=True, blank=True)
+    id_card = EncryptedNumberField("ID number", max_length=400, blank=True, editable=False)
+    political_status = models.CharField(max_length=200, blank=True)
+    origin = models.CharField(max_length=200, blank=True)
+    class_cadre = models.BooleanField(null=True, blank=True)
+    english_level = models.CharField("English level", max_length=20, blank=True)
+    email = models.EmailField(blank=True)
+    phone = models.CharField(max_length=64, blank=True)
+    standing = models.CharField(max_length=20, choices=Standing, default=Standing.ENROLLED)
+    counsellor = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        "caseload",
+        null=True,
+        blank=True,
+        limit_choices_to=~Q(role=Role.API),
+    )
+    # Text by the name of an ExtraAttribute.
+    extra = models.JSONField(default=dict, blank=True, editable=False)
+
+    objects = StudentQuerySet.as_manager()
+    # Each kind of record says how to get from a student to it. See graduates.changes.
+    students_path = ""
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(name="student_has_id", condition=~Q(number="")),
+            models.CheckConstraint(
+                name="student_gender", condition=Q(gender__in=["", *Gender.values])
+            ),
+            models.CheckConstraint(
+                name="student_standing", condition=Q(standing__in=Standing.values)
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.number})" if self.name else self.number
+
+    def get_absolute_url(self) -> str:
+        return reverse("student", args=[self.pk])
+
+    @property
+    def masked_id_card(self) -> str:
+        return mask_stored(self.id_card)
