@@ -1,0 +1,109 @@
+from typing import Any
+
+import django_filters
+from django.core.exceptions import ValidationError
+from django.db.models import F, QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import permissions, serializers, viewsets
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from gradcast.accounts.access import account_of
+from gradcast.errors import RefusalError
+from graduates.api import STUDENT_ID_IN_PATH
+from graduates.models import Student
+from mining.models import Forecast, TrainedModel
+from mining.studies import study_named
+from mining.wording import Wording
+
+
+class ReasonSerializer(serializers.Serializer):
+    text = serializers.CharField()
+    attribute = serializers.CharField(allow_null=True)
+    matching = serializers.IntegerField(help_text="Of `support`, those in the predicted class.")
+    support = serializers.IntegerField(help_text="Earlier graduates like this, up to this step.")
+
+
+class ForecastSerializer(serializers.Serializer):
+    """Declared for the schema. The fields are filled by hand, which is several times faster."""
+
+    student_id = serializers.CharField(allow_null=True)
+    predicted = serializers.CharField()
+    probabilities = serializers.DictField(child=serializers.FloatField())
+    risk = serializers.FloatField(allow_null=True, help_text="The chance of not being placed.")
+    reasons = ReasonSerializer(many=True)
+    inputs = serializers.DictField()
+    model = serializers.IntegerField()
+    beats_base_rate = serializers.BooleanField(help_text="If false, do not rely on the forecast.")
+    made_at = serializers.DateTimeField()
+
+    def to_representation(self, forecast: Forecast) -> dict[str, Any]:
+        wordings = self.context.setdefault("wordings", {})
+        if forecast.model_id not in wordings:
+            model = TrainedModel.objects.without_trees().get(pk=forecast.model_id)
+            wordings[model.pk] = Wording(model)
+        wording = wordings[forecast.model_id]
+        return {
+            "student_id": getattr(forecast, "number", None),
+            "predicted": forecast.predicted,
+            "probabilities": {c.code: p for c, p in wording.by_class(forecast.probabilities)},
+            "risk": forecast.risk,
+            "reasons": [
+                {
+                    name: getattr(reason, name)
+                    for name in ("text", "attribute", "matching", "support")
+                }
+                for reason in wording.reasons(forecast)
+            ],
+            "inputs": forecast.inputs,
+            "model": forecast.model_id,
+            "beats_base_rate": wording.model.beats_base_rate,
+            "made_at": forecast.made_at,
+        }
+
+
+class TrialSerializer(serializers.Serializer):
+    attributes = serializers.DictField(help_text="By the keys in the model's `attributes`.")
+    model = serializers.PrimaryKeyRelatedField(
+        queryset=TrainedModel.objects.all(), required=False, help_text="Default: the published one."
+    )
+
+
+class ForecastFilter(django_filters.FilterSet):
+    cohort = django_filters.NumberFilter("student__cohort__year", min_value=1, max_value=9999)
+    major = django_filters.CharFilter("student__major__name")
+    college = django_filters.CharFilter("student__college__name")
+    predicted = django_filters.CharFilter()
+    min_risk = django_filters.NumberFilter("risk", "gte")
+
+
+class ForecastViewSet(viewsets.ReadOnlyModelViewSet):
+    """The published model's forecast for each student whose outcome is open."""
+
+    queryset = Forecast.objects.none()
+    permission_classes = [permissions.IsAuthenticated]
+    serializer_class = ForecastSerializer
+    filterset_class = ForecastFilter
+    lookup_field, lookup_url_kwarg = "student__number", "student_id"
+    lookup_value_regex = STUDENT_ID_IN_PATH
+    paged_by = "student_id"
+
+    def get_queryset(self) -> QuerySet[Forecast]:
+        reach = Student.objects.visible_to(account_of(self.request))
+        return study_named().current_forecasts(reach).annotate(number=F("student__number"))
+
+    @extend_schema(request=TrialSerializer, responses={200: ForecastSerializer})
+    def create(self, request: Request) -> Response:
+        """Forecast for a posted set of attributes. Nothing is stored."""
+        from mining.trial import trial_forecast
+
+        trial = TrialSerializer(data=request.data)
+        trial.is_valid(raise_exception=True)
+        model = trial.validated_data.get("model") or TrainedModel.objects.published()
+        if model is None:
+            raise RefusalError("No model is published yet.")
+        try:
+            forecast = trial_forecast(model, trial.validated_data["attributes"])
+        except ValidationError as error:
+            raise serializers.ValidationError({"attributes": error.message_dict}) from None
+        return Response(ForecastSerializer(forecast).data)

@@ -1,0 +1,9 @@
+from rest_framework.routers import SimpleRouter
+
+from mining.api.forecasts import ForecastViewSet
+from mining.api.models import ModelViewSet
+
+router = SimpleRouter()
+router.register("forecasts", ForecastViewSet)
+router.register("models", ModelViewSet, basename="model")
+urlpatterns = router.urls

@@ -1,0 +1,56 @@
+"""Filling an installation with synthetic records, and readying the demo that `serve` shows."""
+
+from django.utils import timezone
+
+from gradcast.accounts.models import Account, Role
+from gradcast.errors import RefusalError
+from gradcast.importing import uploads
+from gradcast.importing.options import Options
+from gradcast.installation import Installation, is_synthetic
+from gradcast.runs.execution import Listener
+from graduates.models import Cohort, Student
+from mining.demo.records import synthetic_records
+from mining.jobs import training_job
+from mining.models import TrainedModel
+
+DEMO_STUDENTS = 5_000
+MOST_STUDENTS = 2_000_000
+DEMO_PASSWORD = "gradcast-demo"
+_STUDENTS_IN_A_FILE = 25_000
+_CASELOAD = 200
+
+
+def fill_installation(students: int, seed: int, say: Listener) -> None:
+    if not 1 <= students <= MOST_STUDENTS or seed < 0:
+        raise RefusalError(f"Ask for 1 to {MOST_STUDENTS:,} students, and a seed of 0 or more.")
+    if Student.objects.exists():
+        raise RefusalError("This installation has students already. Synthetic ones would mix in.")
+    Installation.objects.update_or_create({"synthetic": True}, id=1)
+    for first in range(0, students, _STUDENTS_IN_A_FILE):
+        count = min(_STUDENTS_IN_A_FILE, students - first)
+        for kind, rows in synthetic_records(first, count, seed, timezone.localdate()).items():
+            say(f"Importing {len(rows):,} rows of synthetic {kind}")
+            data = rows.to_csv(index=False).encode()
+            source = uploads.receive(
+                kind=kind, file_name=f"synthetic-{kind}.csv", data=data, options=Options()
+            )
+            uploads.run_here(source, uploads.import_job(source, apply=True))
+
+
+def prepare_demo(say: Listener) -> str:
+    """Do whatever the demo still lacks, and say how to sign in."""
+    if not Student.objects.exists():
+        fill_installation(DEMO_STUDENTS, 0, say)
+    if not is_synthetic():
+        raise RefusalError("The demo's folder holds real records, so it gets no known passwords.")
+    if not Account.objects.exists():
+        Account.objects.create_user("admin", DEMO_PASSWORD, role=Role.ADMIN)
+        counsellor = Account.objects.create_user("counsellor", DEMO_PASSWORD, role=Role.COUNSELLOR)
+        graduating = Student.objects.filter(cohort=Cohort.objects.graduating()).order_by("number")
+        Student.objects.filter(pk__in=graduating[:_CASELOAD]).update(counsellor=counsellor)
+    if not TrainedModel.objects.exists():
+        training_job(publish=True).run_here(say)
+    return (
+        "The records are synthetic. Sign in as admin, or as counsellor, "
+        f"with the password {DEMO_PASSWORD}"
+    )

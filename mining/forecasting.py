@@ -1,0 +1,84 @@
+"""Making forecasts with a stored model, and keeping them current."""
+
+import json
+
+import pandas as pd
+from django.utils import timezone
+
+from gradcast.accounts.models import Account
+from gradcast.audit import audit
+from gradcast.frames import each_distinct, insert_frame, objects, with_none
+from gradcast.runs.execution import Work
+from graduates.models import Student
+from mining.learners.tree import Tree
+from mining.models import Forecast, TrainedModel
+from mining.reasons import reasons_at
+from mining.studies import study_named
+from mining.studies.base import Attribute
+from mining.wording import Wording
+
+# Bounds memory, whatever the size of the installation.
+_STUDENTS_AT_ONCE = 20_000
+
+
+def publish(work: Work, model_id: int) -> None:
+    """The job that makes a stored model the published one, be it the newest or an earlier one."""
+    work.report(0.1, "Forecasting every student whose outcome is open")
+    with work.committing():
+        make_published(TrainedModel.objects.get(pk=model_id), work.run.owner)
+        work.result = {"model": model_id}
+
+
+def make_published(model: TrainedModel, account: Account | None) -> None:
+    """Call inside `writing_records`: readers see all of the old forecasts or all of the new."""
+    TrainedModel.objects.filter(study=model.study, is_published=True).update(is_published=False)
+    model.is_published, model.published_at = True, timezone.now()
+    model.save(update_fields=["is_published", "published_at"])
+    audit(account, "Published a model", str(model))
+    refresh_forecasts(model, None)
+
+
+def refresh_forecasts(model: TrainedModel, students: list[int] | None) -> None:
+    """Forecast those of the students whose outcome is open, and withdraw the others' forecasts."""
+    study, now = study_named(model.study), timezone.now()
+    waiting = list(study.awaiting_forecast().among(students).values_list("pk", flat=True))
+    stored = Forecast.objects.filter(study=model.study)
+    theirs = stored if students is None else stored.filter(student__among=students)
+    theirs.filter(withdrawn_at=None).exclude(student__among=waiting).update(withdrawn_at=now)
+
+    forecaster = Forecaster(model)
+    for start in range(0, len(waiting), _STUDENTS_AT_ONCE):
+        part = waiting[start : start + _STUDENTS_AT_ONCE]
+        inputs = study.values(Student.objects.among(part), forecaster.attributes)
+        rows = forecaster.rows(inputs).reset_index(names="student_id")
+        stored.filter(student__among=part).delete()
+        insert_frame(Forecast, rows.assign(study=model.study, model_id=model.pk, made_at=now))
+
+
+class Forecaster:
+    def __init__(self, model: TrainedModel) -> None:
+        self.attributes = [Attribute(**each) for each in model.attributes]
+        self._tree: Tree = model.load_tree()
+        self._wording = Wording(model)
+
+    def rows(self, inputs: pd.DataFrame) -> pd.DataFrame:
+        """A Forecast's own fields for each row of inputs, with its JSON fields as text."""
+        tree = self._tree
+        nodes = objects(tree.apply(inputs).tolist(), inputs.index)
+        chances = tree.probabilities
+        keys, cells = (
+            list(inputs),
+            zip(*(with_none(v).tolist() for _, v in inputs.items()), strict=True),
+        )
+        return pd.DataFrame(
+            {
+                "node": nodes,
+                "predicted": each_distinct(nodes, lambda n: tree.classes[chances[n].argmax()]),
+                "probabilities": each_distinct(nodes, lambda n: json.dumps(chances[n].tolist())),
+                "risk": each_distinct(nodes, lambda n: self._wording.risk(chances[n].tolist())),
+                "reasons": each_distinct(nodes, lambda n: json.dumps(reasons_at(tree, n))),
+                "inputs": objects(
+                    (json.dumps(dict(zip(keys, row, strict=True))) for row in cells), inputs.index
+                ),
+            }
+        )

@@ -1,0 +1,13 @@
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from gradcast.errors import RefusalError
+from mining.models import DEFAULT_STUDY
+from mining.studies.base import Study
+
+
+def study_named(name: str = DEFAULT_STUDY) -> Study:
+    if name not in settings.STUDIES:
+        raise RefusalError(f"There is no study “{name}”. Choose {', '.join(settings.STUDIES)}.")
+    study: Study = import_string(settings.STUDIES[name])()
+    return study

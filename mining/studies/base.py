@@ -1,0 +1,86 @@
+"""What a study declares. Training, evaluation, storage and the viewers do the rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import pandas as pd
+from django.db.models import Exists, OuterRef, QuerySet
+
+from gradcast.importing.cell_types import CellType
+from graduates.models.students import StudentQuerySet
+from mining.models import Forecast
+
+
+@dataclass(frozen=True)
+class Attribute:
+    key: str
+    label: str
+    kind: str = "category"
+    protected: bool = False
+
+
+@dataclass(frozen=True)
+class TargetClass:
+    code: str
+    name: str
+    # Whether it is the outcome to warn of. None until the office has said.
+    adverse: bool | None = None
+
+
+@dataclass
+class StudyTable:
+    """Rows with a known target. Categories are text and numbers floats; cells may be missing."""
+
+    attributes: list[Attribute]
+    frame: pd.DataFrame
+    labels: pd.Series
+    cohorts: pd.Series | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+class Study:
+    """A population, a target and attributes."""
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+    # For sentences: "41 of 52 earlier graduates", "3 were not placed".
+    subjects: ClassVar[str]
+    adverse_words: ClassVar[str]
+    how_to_get_targets: ClassVar[str]
+    how_to_get_attributes: ClassVar[str]
+
+    def attributes(self) -> list[Attribute]:
+        """Every attribute that a model may use, the protected ones included."""
+        raise NotImplementedError
+
+    def classes(self) -> list[TargetClass]:
+        """In the order in which people see them."""
+        raise NotImplementedError
+
+    def training_table(self, attributes: Sequence[Attribute]) -> StudyTable:
+        raise NotImplementedError
+
+    def awaiting_forecast(self) -> StudentQuerySet:
+        """The students whose target is still open."""
+        raise NotImplementedError
+
+    def values(self, students: StudentQuerySet, attributes: Sequence[Attribute]) -> pd.DataFrame:
+        """The students' attributes, indexed by primary key."""
+        raise NotImplementedError
+
+    def cell_type(self, attribute: Attribute) -> CellType | None:
+        """How a value typed for this attribute is read, where it has spellings of its own."""
+        return None
+
+    def current_forecasts(self, among: StudentQuerySet | None = None) -> QuerySet[Forecast]:
+        # A cohort can close by the calendar alone, with no write to withdraw its forecasts.
+        waiting = self.awaiting_forecast() if among is None else self.awaiting_forecast() & among
+        still_waiting = Exists(waiting.filter(pk=OuterRef("student")))
+        return Forecast.objects.filter(still_waiting, study=self.name, withdrawn_at=None)
+
+
+def as_category(value: object) -> str | None:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.15g}" if isinstance(value, float) else str(value) or None

@@ -1,0 +1,148 @@
+"""The study `employment`: where will a graduate be placed?"""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from employment.importers.cells import ABILITY, BAND
+from employment.models import OutcomeClass
+from employment.models.summaries import NUMBER_BEHIND
+from employment.open_outcomes import UNKNOWN, in_open_cohort, outcome_is_open
+from gradcast.frames import each_distinct, read_frame
+from gradcast.importing.cell_types import CellType
+from graduates.importers.cells import CLASS_CADRE, ENGLISH_LEVEL, GENDER
+from graduates.importers.extras import extra_columns
+from graduates.models import AttributeUse, ExtraAttribute, Student
+from graduates.models.students import StudentQuerySet
+from mining.studies.base import Attribute, Study, StudyTable, TargetClass, as_category
+from mining.studies.usable import FEWEST_ROWS
+
+# Each attribute, and the way from a student to its value.
+_RECORDED = {
+    Attribute("major", "Major"): "major__name",
+    Attribute("college", "College"): "college__name",
+    Attribute("class_cadre", "Class cadre"): "class_cadre",
+    Attribute("english_level", "English level"): "english_level",
+    Attribute("gender", "Gender", protected=True): "gender",
+    Attribute("political_status", "Political status", protected=True): "political_status",
+    Attribute("origin", "Origin", protected=True): "origin",
+} | {
+    attribute: f"summary__{attribute.key}"
+    for attribute in [
+        Attribute("professional_score", "Professional course average", "number"),
+        Attribute("professional_grade", "Professional course grade"),
+        Attribute("basic_score", "Public basic course average", "number"),
+        Attribute("basic_grade", "Public basic course grade"),
+        Attribute("practical_score", "Practical course average", "number"),
+        Attribute("practical_grade", "Practical course grade"),
+        Attribute("overall_score", "Average of all courses", "number"),
+        Attribute("failed_courses", "Number of courses failed", "number"),
+        Attribute("competition_points", "Competition score", "number"),
+        Attribute("competition_ability", "Competition ability"),
+    ]
+}
+_LOOKUPS = {attribute.key: lookup for attribute, lookup in _RECORDED.items()}
+_CELL_TYPES: dict[str, CellType] = {
+    **dict.fromkeys(NUMBER_BEHIND, BAND),
+    "competition_ability": ABILITY,
+    "class_cadre": CLASS_CADRE,
+    "english_level": ENGLISH_LEVEL,
+    "gender": GENDER,
+}
+# A number replaces its band if it is known for this share of those who have the band.
+_NUMBER_COVERAGE = 0.9
+
+
+class EmploymentStudy(Study):
+    name = "employment"
+    label = "Employment"
+    subjects = "earlier graduates"
+    adverse_words = "not placed"
+    how_to_get_targets = "Import the outcomes of earlier cohorts."
+    how_to_get_attributes = (
+        "Import their majors, grades or awards, or keep a summary file's own columns with "
+        "“accept new” (--accept-new)."
+    )
+
+    def attributes(self) -> list[Attribute]:
+        extras = [
+            Attribute(_key_of(each), each.name, each.kind, each.use == AttributeUse.PROTECTED)
+            for each in ExtraAttribute.objects.exclude(use=AttributeUse.NEVER)
+        ]
+        return [*_RECORDED, *extras]
+
+    def classes(self) -> list[TargetClass]:
+        return [
+            TargetClass(each.code, each.name, None if each.placed is None else not each.placed)
+            for each in OutcomeClass.objects.all()
+        ]
+
+    def awaiting_forecast(self) -> StudentQuerySet:
+        return Student.objects.counted().filter(outcome_is_open())
+
+    def cell_type(self, attribute: Attribute) -> CellType | None:
+        return _CELL_TYPES.get(attribute.key)
+
+    def training_table(self, attributes: Sequence[Attribute]) -> StudyTable:
+        known = Student.objects.counted().exclude(UNKNOWN)
+        students, notes = known.exclude(in_open_cohort()), []
+        if students.count() < min(FEWEST_ROWS, known.count()):
+            students = known
+            notes.append(
+                "Closed cohorts have too few outcomes, so the model learnt from all that are "
+                "known so far. Early signers are not typical: read its forecasts with care."
+            )
+        targets = {"_label": "summary__outcome_class__code", "_cohort": "cohort_id"}
+        frame, facts = _read(students, attributes, targets)
+        chosen = self._number_or_band(list(attributes), frame)
+        frame = frame[[each.key for each in chosen]]
+        return StudyTable(chosen, frame, facts["_label"], facts["_cohort"], notes)
+
+    def values(self, students: StudentQuerySet, attributes: Sequence[Attribute]) -> pd.DataFrame:
+        return _read(students, attributes, {})[0]
+
+    def _number_or_band(
+        self, attributes: list[Attribute], earlier: pd.DataFrame
+    ) -> list[Attribute]:
+        """Numbers say more, but an office may have only bands for some of its years."""
+        paired = [a for a in attributes if a.key in {*NUMBER_BEHIND, *NUMBER_BEHIND.values()}]
+        waiting = self.values(self.awaiting_forecast(), paired)
+        unwanted = set()
+        for band, number in NUMBER_BEHIND.items():
+            if band in earlier and number in earlier:
+                has_numbers = all(
+                    rows[number].count() >= _NUMBER_COVERAGE * rows[band].count()
+                    for rows in (earlier, waiting)
+                )
+                unwanted.add(band if has_numbers else number)
+        return [each for each in attributes if each.key not in unwanted]
+
+
+def _key_of(extra: ExtraAttribute) -> str:
+    return f"{extra.name} (extra)" if extra.name in _LOOKUPS else extra.name
+
+
+def _read(
+    students: StudentQuerySet, attributes: Sequence[Attribute], also: dict[str, str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The attributes, and the other fields asked for, from one query so that they agree."""
+    keys = {each.key for each in attributes}
+    lookups = {key: lookup for key, lookup in _LOOKUPS.items() if key in keys}
+    extras = [each for each in ExtraAttribute.objects.all() if _key_of(each) in keys]
+    # In order of ID, so that the same records give the same model however they were imported.
+    rows = read_frame(
+        students.order_by("number"), "pk", *["extra"] * bool(extras), **lookups, **also
+    ).set_index("pk")
+    columns = {key: rows[key] for key in lookups}
+    if extras:
+        by_name = extra_columns(rows["extra"], extras)
+        columns |= {_key_of(each): by_name[each.name] for each in extras}
+
+    frame = pd.DataFrame(index=rows.index)
+    for attribute in attributes:
+        values = columns.get(attribute.key, pd.Series(None, rows.index, dtype=object))
+        if attribute.kind == "number":
+            frame[attribute.key] = pd.to_numeric(values, errors="coerce").astype(float)
+        else:
+            frame[attribute.key] = each_distinct(values, as_category)
+    return frame, rows[list(also)]

@@ -1,0 +1,19 @@
+from typing import Any
+
+from mining.models import TrainedModel
+from mining.wording import BASE_RATE_WARNING, Wording, verdict
+
+
+def model_context(model: TrainedModel | None) -> dict[str, Any]:
+    """What every page that shows a model or its forecasts needs, its warnings included."""
+    if model is None:
+        return {"model": None, "wording": None}
+    wording = Wording(model)
+    return {
+        "model": model,
+        "wording": wording,
+        "warning": "" if model.beats_base_rate else BASE_RATE_WARNING,
+        "undecided": wording.undecided,
+        "verdict": verdict(model),
+        "importances": [(wording.labels[key], share) for key, share in model.importances],
+    }

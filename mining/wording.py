@@ -1,0 +1,173 @@
+"""A model's forecasts, conditions and figures in plain words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gradcast.templatetags.display import percent
+from mining.models import Forecast, TrainedModel
+from mining.studies import study_named
+from mining.studies.base import TargetClass
+
+BASE_RATE_WARNING = (
+    "This model is no better than the base rate. On students it had not seen, it did no better "
+    "than giving everyone the same chances, so do not use its forecasts to tell students apart."
+)
+
+
+@dataclass(frozen=True)
+class ShownClass:
+    code: str
+    name: str
+    adverse: bool | None
+    # Its place in the model's lists, and the style that colours it on every page.
+    index: int
+    colour: str
+
+
+@dataclass(frozen=True)
+class WordedReason:
+    attribute: str | None
+    fact: str
+    evidence: str
+    matching: int
+    support: int
+    counts: list[int]
+    # How far it moved the risk, or the predicted class's chance while risk is unknown.
+    effect: float
+    adverse_count: int | None
+
+    @property
+    def text(self) -> str:
+        return f"{self.fact} {self.evidence}"
+
+
+def colours_of(classes: Sequence[TargetClass]) -> dict[str, str]:
+    """Warm colours for adverse classes, and cool ones for the rest."""
+    adverse = [each.code for each in classes if each.adverse]
+    others = [each.code for each in classes if not each.adverse]
+    return {code: f"adverse-{i % 3}" for i, code in enumerate(adverse)} | {
+        code: f"class-{i % 8}" for i, code in enumerate(others)
+    }
+
+
+def number(value: float) -> str:
+    return f"{value:.10g}"
+
+
+def describe_test(
+    values: Sequence[str] | None, above: float | None, up_to: float | None, missing: bool
+) -> str:
+    """A condition without its attribute: "above 70, up to 80"."""
+    if values is not None:
+        told = " or ".join(values)
+    elif above is not None and up_to is not None:
+        told = f"above {number(above)}, up to {number(up_to)}"
+    elif above is not None:
+        told = f"above {number(above)}"
+    elif up_to is not None:
+        told = f"{number(up_to)} or less"
+    else:
+        return "not known" if missing else "known"
+    return f"{told}, or not known" if missing else told
+
+
+class Wording:
+    """Make one for a model, and use it for all of a page's forecasts."""
+
+    def __init__(self, model: TrainedModel) -> None:
+        self.model, self.study = model, study_named(model.study)
+        self.labels = model.labels
+        known = self.study.classes()
+        gone = [TargetClass(c, c) for c in model.classes if c not in {each.code for each in known}]
+        colours = colours_of([*known, *gone])
+        self.classes = [
+            ShownClass(c.code, c.name, c.adverse, model.classes.index(c.code), colours[c.code])
+            for c in [*known, *gone]
+            if c.code in model.classes
+        ]
+        self.by_code = {each.code: each for each in self.classes}
+        self.undecided = [each for each in self.classes if each.adverse is None]
+        self._adverse = [each.index for each in self.classes if each.adverse]
+
+    def risk(self, chances: Sequence[float]) -> float | None:
+        """Unknown while a class is unmarked, or if the model has met only one side."""
+        if self.undecided or len(self._adverse) in {0, len(self.classes)}:
+            return None
+        return sum(chances[index] for index in self._adverse)
+
+    @property
+    def base_risk(self) -> float | None:
+        return self.risk([count / self.model.rows for count in self.model.class_counts])
+
+    def by_class(self, figures: Sequence[Any]) -> list[tuple[ShownClass, Any]]:
+        return [(each, figures[each.index]) for each in self.classes]
+
+    def reasons(self, forecast: Forecast) -> list[WordedReason]:
+        predicted = self.by_code[forecast.predicted]
+        return [self._word(reason, forecast, predicted) for reason in forecast.reasons]
+
+    def main_reason(self, forecast: Forecast) -> WordedReason:
+        """The step that did most to put the student above, or below, the usual risk."""
+        reasons = self.reasons(forecast)
+        direction = -1 if sum(each.effect for each in reasons) < 0 else 1
+        return max(reasons, key=lambda each: direction * each.effect)
+
+    def _word(
+        self, reason: dict[str, Any], forecast: Forecast, predicted: ShownClass
+    ) -> WordedReason:
+        counts, shift = reason["counts"], reason["shift"]
+        matching, support = counts[predicted.index], sum(counts)
+        like_this = " like this" if support < self.model.rows else ""
+        evidence = (
+            f"{matching:,} of {support:,} {self.study.subjects}{like_this} had the outcome "
+            f"“{predicted.name}”"
+        )
+        adverse, risk_shift = self.risk(counts), self.risk(shift)
+        if adverse is not None and not predicted.adverse:
+            evidence += (
+                f", and {adverse:,} {'was' if adverse == 1 else 'were'} {self.study.adverse_words}"
+            )
+        return WordedReason(
+            attribute=reason["attribute"],
+            fact=self._fact(reason, forecast.inputs.get(reason["attribute"])),
+            evidence=f"{evidence}.",
+            matching=matching,
+            support=support,
+            counts=counts,
+            effect=shift[predicted.index] if risk_shift is None else risk_shift,
+            adverse_count=None if adverse is None else int(adverse),
+        )
+
+    def _fact(self, reason: dict[str, Any], value: str | float | None) -> str:
+        if reason["attribute"] is None:
+            return f"No attribute told the {self.study.subjects} apart, so this is the base rate."
+        label, test = self.labels[reason["attribute"]], reason["test"]
+        if value is None:
+            fact = f"{label} is not known"
+        else:
+            fact = f"{label} is {value if isinstance(value, str) else number(value)}"
+        if test is None:
+            return f"{fact}, which was too rare among {self.study.subjects} to go further on."
+        if value is None or (test["above"] is None and test["up_to"] is None):
+            return f"{fact}."
+        if value == test["up_to"] == 0:
+            return f"{fact}."
+        return f"{fact} ({describe_test(**test | {'missing': False})})."
+
+
+def verdict(model: TrainedModel) -> str:
+    """How far the model can be trusted, in a sentence or two."""
+    figures = model.evaluation
+    years = ", ".join(map(str, figures["tested_cohorts"]))
+    tested = (
+        f"Tested on {figures['rows']:,} students of {years}, each year from the years before it"
+        if figures["method"] == "backtest"
+        else f"Tested on {figures['rows']:,} students by {figures['folds']}-fold cross-validation"
+    )
+    return (
+        f"{tested}, it named the right outcome for {percent(figures['accuracy'])}. Always naming "
+        f"the commonest outcome gets {percent(figures['base_rate']['accuracy'])} right. Its log "
+        f"loss is {figures['log_loss']:.3f}, and the base rate's "
+        f"{figures['base_rate']['log_loss']:.3f}; lower is better."
+    )
