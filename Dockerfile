@@ -1,0 +1,14 @@
+FROM python:3.12-slim
+
+ENV PYTHONUNBUFFERED=1 GRADCAST_HOME=/data NUMBA_CACHE_DIR=/data/kernels
+
+COPY requirements.txt /source/
+RUN pip install --no-cache-dir --requirement /source/requirements.txt
+COPY . /source
+RUN pip install --no-cache-dir --no-deps /source && rm -r /source \
+    && useradd --create-home gradcast && install -d -o gradcast /data
+
+USER gradcast
+WORKDIR /home/gradcast
+EXPOSE 8000
+CMD ["gradcast", "serve", "--host", "0.0.0.0"]

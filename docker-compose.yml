@@ -1,0 +1,71 @@
+# Put POSTGRES_PASSWORD, GRADCAST_SECRET_KEY and GRADCAST_ENCRYPTION_KEY in a .env file beside
+# this one. docs/settings.md has the steps.
+
+x-gradcast: &gradcast
+  build: .
+  restart: unless-stopped
+  environment:
+    DATABASE_URL: postgres://gradcast:${POSTGRES_PASSWORD:?Set it in .env}@postgres/gradcast
+    REDIS_URL: redis://redis:6379/0
+    GRADCAST_SECRET_KEY: ${GRADCAST_SECRET_KEY:?Set it in .env}
+    GRADCAST_ENCRYPTION_KEY: ${GRADCAST_ENCRYPTION_KEY:?Set it in .env}
+    GRADCAST_HOSTS: ${GRADCAST_HOSTS:-}
+    GRADCAST_HTTPS: ${GRADCAST_HTTPS:-false}
+    GRADCAST_TIME_ZONE: ${GRADCAST_TIME_ZONE:-UTC}
+  depends_on:
+    migrate:
+      condition: service_completed_successfully
+    redis:
+      condition: service_healthy
+
+services:
+  migrate:
+    <<: *gradcast
+    command: gradcast migrate --no-input
+    restart: "no"
+    depends_on:
+      postgres:
+        condition: service_healthy
+
+  web:
+    <<: *gradcast
+    command: gunicorn gradcast.wsgi --bind 0.0.0.0:8000 --workers 2 --threads 4 --timeout 120
+    ports:
+      - "127.0.0.1:8000:8000"
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request as u; u.urlopen("http://localhost:8000/health/")
+      interval: 15s
+
+  worker:
+    <<: *gradcast
+    command: celery --app gradcast.celery worker --concurrency 2 --without-mingle --without-gossip
+
+  scheduler:
+    <<: *gradcast
+    command: celery --app gradcast.celery beat
+
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: gradcast
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in .env}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      test: pg_isready --host localhost --username gradcast
+      interval: 5s
+
+  redis:
+    image: redis:7
+    restart: unless-stopped
+    healthcheck:
+      test: redis-cli ping
+      interval: 5s
+
+volumes:
+  postgres:
