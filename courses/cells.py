@@ -1,7 +1,8 @@
 """How the cells of a grades file are read."""
 
 import re
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 from courses.models import FIRST_ATTEMPT, HIGHEST_SCORE, CourseType, GradeWord, Meaning
 from gradcast.importing.cell_types import (
@@ -57,10 +58,13 @@ class Attempt(CellType):
         return read
 
 
-class Result(NamedTuple):
+# Compared by identity, which is quick: a column has one of these for each distinct text.
+@dataclass(frozen=True, eq=False)
+class Result:
     score: float | None = None
     word: int | None = None
     attempt: str | None = None
+    resit: "Result | None" = None
 
 
 class GradeWords:
@@ -71,6 +75,11 @@ class GradeWords:
     def find(self, text: str) -> GradeWord | None:
         return self._by_spelling.get(fold(text).replace("−", "-").replace("–", "-"))
 
+    def with_remark(self, result: Result | None, remark: Result) -> Result:
+        given = result or Result()
+        word, attempt = remark.word or given.word, given.attempt or remark.attempt
+        return self.settle(Result(given.score, word, attempt))
+
     def settle(self, result: Result) -> Result:
         """Drop a number that says nothing beside its word."""
         word = self.by_id.get(result.word or 0)
@@ -79,12 +88,12 @@ class GradeWords:
             or result.score == word.score
             or (word.meaning == Meaning.EXEMPT and not result.score)
         ):
-            return result._replace(score=None)
+            return replace(result, score=None)
         return result
 
 
 class Score(CellType):
-    """A cell gives one result, or two where it holds a fail and its resit: 45/72."""
+    """A cell gives a result, which may carry its resit: 45/72."""
 
     hint = f"A number from 0 to {HIGHEST_SCORE}, a letter, or a grade word such as 良好 or Absent"
     is_text = False
@@ -112,18 +121,18 @@ class Score(CellType):
                 )
             return words.settle(result)
 
-        def read(text: str) -> tuple[Result, ...]:
+        def read(text: str) -> Result:
             text = narrow(text)
             two = re.fullmatch(r"([^/;(]+)(?:[/;]([^/;]+)|\(([^()]*\d[^()]*)\))", text)
             if not two or two[2] == "100":
-                return (read_one(text),)
+                return read_one(text)
             first, second = read_one(two[1].strip()), read_one((two[2] or two[3]).strip())
             # 17/20 and 85 (3.7) are no resits.
             if not second.attempt and not (first.score or 0) < _USUAL_PASS_MARK <= (
                 second.score or 0
             ):
                 raise CellError("Write one score. A resit goes as in “45/resit 52”.")
-            return first, second._replace(attempt=second.attempt or "resit")
+            return replace(first, resit=replace(second, attempt=second.attempt or "resit"))
 
         return read
 

@@ -1,12 +1,12 @@
 """The `grades` kind."""
 
 from collections import defaultdict
-from operator import itemgetter
+from operator import attrgetter
 
 import pandas as pd
 
 from courses import wide_form
-from courses.cells import Attempt, GradeWords, KindOfCourse, Remark, Result, Score
+from courses.cells import Attempt, GradeWords, KindOfCourse, Remark, Score
 from courses.models import (
     FIRST_ATTEMPT,
     MOST_CREDITS,
@@ -41,15 +41,15 @@ class GradesImporter(StudentRecordsImporter):
     model = Grade
     key = ["student", "course_code", "term", "attempt"]
     key_description = "student, course, term and attempt"
-    open_column_label = "A course's scores"
+    open_column_label = "Course scores"
     columns = [
         STUDENT_ID,
         NAME_TO_CHECK,
         Column(
             "course_code",
             Code(200),
-            "课程编号, 课程代码, 课程号, 课程编码, KCDM, KCH, KCBH, c_no, course ID, course number, "
-            "course no, module code, subject code, code",
+            "课程编号, 课程代码, 课程号, 课程编码, KCDM, KCH, KCBH, c_no, course ID, "
+            "course number, course no, module code, subject code, code",
         ),
         Column(
             "term",
@@ -66,7 +66,8 @@ class GradesImporter(StudentRecordsImporter):
         Column(
             "course_name",
             Name(model=Course),
-            "课程名称, 课程名, 课程, 科目, KCMC, KCM, c_name, course title, course, subject, module",
+            "课程名称, 课程名, 课程, 科目, KCMC, KCM, c_name, course title, course, subject, "
+            "module",
         ),
         Column(
             "course_type",
@@ -101,7 +102,7 @@ class GradesImporter(StudentRecordsImporter):
     def wants_open_column(
         self, header: str, texts: list[str], fields: set[str], accept_new: bool
     ) -> bool:
-        return not fields & _COURSE and wide_form.is_course_column(header, texts)
+        return not fields & {*_COURSE, "score"} and wide_form.is_course_column(header, texts)
 
     def resolve(self, batch: Batch) -> None:
         find_students(batch)
@@ -199,27 +200,18 @@ def _find_courses(batch: Batch) -> None:
 def _spread_results(batch: Batch) -> None:
     """Turn each score cell, and the remark beside it, into score, word and attempt."""
     rows = batch.rows
-    if each_distinct(rows["score"], len).gt(1).any():
-        rows = rows.explode("score", ignore_index=True)
-    else:
-        rows["score"] = each_distinct(rows["score"], itemgetter(0))
-    results, remarks = rows["score"], rows.pop("remark")
-    remarked = remarks.notna()
-    if remarked.any():
-        words = GradeWords()
-        settled = (
-            words.settle(
-                Result(given.score, remark.word or given.word, given.attempt or remark.attempt)
-            )
-            for given, remark in zip(
-                (each or Result() for each in results[remarked]), remarks[remarked], strict=True
-            )
-        )
-        results = results.where(~remarked, objects(settled, rows.index[remarked]))
-    named = each_distinct(results, itemgetter(2))
+    resits = each_distinct(rows["score"], attrgetter("resit")).dropna()
+    if len(resits):
+        again = rows.loc[resits.index].assign(score=resits, remark=None)
+        rows = pd.concat([rows, again], ignore_index=True)
+    results, remarks = rows["score"], rows.pop("remark").dropna()
+    if len(remarks):
+        settled = map(GradeWords().with_remark, results[remarks.index], remarks)
+        results.loc[remarks.index] = objects(settled, remarks.index)
+    named = each_distinct(results, attrgetter("attempt"))
     batch.rows = rows.assign(
-        score=each_distinct(results, itemgetter(0)),
-        word=each_distinct(results, itemgetter(1)),
+        score=each_distinct(results, attrgetter("score")),
+        word=each_distinct(results, attrgetter("word")),
         attempt=named.where(named.notna(), rows["attempt"]),
     )
 

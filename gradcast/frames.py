@@ -15,7 +15,8 @@ from django.db import connection
 from django.db.models import Field, JSONField, Model, QuerySet
 
 _COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
-_COPY_ROWS = 100_000
+_ROWS_AT_ONCE = 100_000
+_SQLITE_PARAMETERS = 999  # The lowest limit that a build may have.
 
 
 def objects(values: Iterable[Any], index: pd.Index | None = None) -> pd.Series:
@@ -69,20 +70,28 @@ def _fields(model: type[Model], frame: pd.DataFrame) -> list[Field]:
 
 
 def _insert(table: str, fields: Sequence[Field], frame: pd.DataFrame) -> None:
-    if frame.empty:
-        return
     quote = connection.ops.quote_name
     target = f"{quote(table)} ({', '.join(quote(str(field.column)) for field in fields)})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
-        for start in range(0, len(frame), _COPY_ROWS):
-            part = frame.iloc[start : start + _COPY_ROWS]
+        for start in range(0, len(frame), _ROWS_AT_ONCE):
+            part = frame.iloc[start : start + _ROWS_AT_ONCE]
             columns = [_prepared(field, part[field.attname]) for field in fields]
             if connection.vendor == "postgresql":
                 cursor.copy_expert(f"COPY {target} FROM STDIN", _copy_text(columns))
             else:
-                rows = zip(*(column.tolist() for column in columns), strict=True)
-                marks = ", ".join(["%s"] * len(fields))
-                cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+                _insert_values(cursor, target, columns)
+
+
+def _insert_values(cursor: Any, target: str, columns: Sequence[pd.Series]) -> None:
+    """Many rows to a statement, which SQLite takes much faster than one."""
+    cells = np.column_stack([column.to_numpy(dtype=object) for column in columns])
+    one_row = f"({', '.join(['%s'] * len(columns))})"
+    size = _SQLITE_PARAMETERS // len(columns)
+    full, rest = np.split(cells, [len(cells) - len(cells) % size])
+    for rows, count in ((full, size), (rest, len(rest))):
+        if len(rows):
+            statement = f"INSERT INTO {target} VALUES {', '.join([one_row] * count)}"
+            cursor.executemany(statement, rows.reshape(-1, count * len(columns)).tolist())
 
 
 def _prepared(field: Field, values: pd.Series) -> pd.Series:

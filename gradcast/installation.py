@@ -7,7 +7,7 @@ from django.apps import AppConfig, apps
 from django.conf import settings
 from django.core.files import locks
 from django.core.management import call_command
-from django.db import connection, models
+from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
@@ -58,4 +58,6 @@ def load_defaults(app_config: AppConfig, **_: object) -> None:
     if fixture.exists():
         labels = {row["model"] for row in json.loads(fixture.read_bytes())}
         if not any(apps.get_model(label)._default_manager.exists() for label in labels):
-            call_command("loaddata", fixture, verbosity=0)
+            # Outside a transaction, loaddata would close the connection and so drop its lock.
+            with transaction.atomic():
+                call_command("loaddata", fixture, verbosity=0)

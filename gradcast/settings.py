@@ -37,7 +37,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         # A deferred transaction that reads and then writes fails at once if another wrote first.
         "transaction_mode": "IMMEDIATE",
         "timeout": 120,
-        "init_command": "PRAGMA cache_size=-65536",
+        "init_command": "PRAGMA cache_size=-65536; PRAGMA temp_store=MEMORY",
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -27,7 +27,7 @@ class StudentForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial |= {key: self.instance.extra.get(n) for key, n in self.attributes.items()}
+        self.initial.update({key: self.instance.extra.get(n) for key, n in self.attributes.items()})
 
     def clean_english_level(self) -> str:
         from gradcast.importing.cell_types import ColumnInFile

@@ -65,7 +65,7 @@ class StudentListForm(CohortForm):
     )
     predicted = forms.ChoiceField(label="Forecast", required=False)
     sort = forms.ChoiceField(
-        choices=[("risk", "Highest risk first"), ("name", "By name"), ("id", "By student ID")],
+        choices=[("risk", "By risk"), ("name", "By name"), ("id", "By student ID")],
         required=False,
     )
 
@@ -132,11 +132,12 @@ def list_sheet(students: StudentQuerySet, model: TrainedModel | None) -> Sheet:
     def row(student: Student, forecast: Forecast | None) -> list[Any]:
         status = student.summary.outcome_class if hasattr(student, "summary") else None
         major = student.major and student.major.name
-        cells = [student.number, student.name, major, student.cohort_id, status and status.code]
+        cells: list[Any] = [student.number, student.name, major, student.cohort_id]
+        cells.append(status and status.code)
         if wording and forecast:
             chances = [round(p, 4) for _, p in wording.by_class(forecast.probabilities)]
             cells += [forecast.predicted, forecast.risk and round(forecast.risk, 4), *chances]
-            cells += [wording.main_reason(forecast).text, BASE_RATE_WARNING]
+            cells += [" ".join(wording.in_brief(forecast)), BASE_RATE_WARNING]
         return (cells + [None] * len(headers))[: len(headers)]
 
     def parts() -> Iterator[pd.DataFrame]:

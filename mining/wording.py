@@ -107,27 +107,32 @@ class Wording:
         predicted = self.by_code[forecast.predicted]
         return [self._word(reason, forecast, predicted) for reason in forecast.reasons]
 
-    def main_reason(self, forecast: Forecast) -> WordedReason:
-        """The step that did most to put the student above, or below, the usual risk."""
+    def in_brief(self, forecast: Forecast) -> tuple[str, str]:
+        """The fact that did most to move the student off the usual risk, and the final count."""
         reasons = self.reasons(forecast)
         direction = -1 if sum(each.effect for each in reasons) < 0 else 1
-        return max(reasons, key=lambda each: direction * each.effect)
+        fact, last = max(reasons, key=lambda each: direction * each.effect).fact, reasons[-1]
+        if last.adverse_count is None:
+            return fact, last.evidence
+        count = last.adverse_count
+        return fact, f"{self._among(count, last.support)} {self._adversely(count)}."
+
+    def _among(self, count: int, support: int) -> str:
+        like_this = " like this" if support < self.model.rows else ""
+        return f"{count:,} of {support:,} {self.study.subjects}{like_this}"
+
+    def _adversely(self, count: float) -> str:
+        return f"{'was' if count == 1 else 'were'} {self.study.adverse_words}"
 
     def _word(
         self, reason: dict[str, Any], forecast: Forecast, predicted: ShownClass
     ) -> WordedReason:
         counts, shift = reason["counts"], reason["shift"]
         matching, support = counts[predicted.index], sum(counts)
-        like_this = " like this" if support < self.model.rows else ""
-        evidence = (
-            f"{matching:,} of {support:,} {self.study.subjects}{like_this} had the outcome "
-            f"“{predicted.name}”"
-        )
+        evidence = f"{self._among(matching, support)} had the outcome “{predicted.name}”"
         adverse, risk_shift = self.risk(counts), self.risk(shift)
         if adverse is not None and not predicted.adverse:
-            evidence += (
-                f", and {adverse:,} {'was' if adverse == 1 else 'were'} {self.study.adverse_words}"
-            )
+            evidence += f", and {adverse:,} {self._adversely(adverse)}"
         return WordedReason(
             attribute=reason["attribute"],
             fact=self._fact(reason, forecast.inputs.get(reason["attribute"])),
@@ -145,8 +150,10 @@ class Wording:
         label, test = self.labels[reason["attribute"]], reason["test"]
         if value is None:
             fact = f"{label} is not known"
+        elif isinstance(value, str):
+            fact = f"{label}: {value}"
         else:
-            fact = f"{label} is {value if isinstance(value, str) else number(value)}"
+            fact = f"{label} is {number(value)}"
         if test is None:
             return f"{fact}, which was too rare among {self.study.subjects} to go further on."
         if value is None or (test["above"] is None and test["up_to"] is None):

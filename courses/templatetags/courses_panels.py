@@ -17,4 +17,6 @@ def grades_panel(student: Student) -> dict[str, Any]:
         student.grades.select_related("course", "word"),
         key=lambda g: (term_order(g.term), g.course.code, attempt_order(g.attempt)),
     )
-    return {"grades": [(g, written_score(g.score, g.word and g.word.word)) for g in grades]}
+    return {
+        "grades": [(g, written_score(g.score, g.word.word if g.word else None)) for g in grades]
+    }

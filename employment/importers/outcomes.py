@@ -44,15 +44,15 @@ class OutcomesImporter(StudentRecordsImporter):
         Column(
             "destination",
             CodeTable(Destination, gives="code"),
-            "BYQXDM, 毕业去向代码, destination code, 毕业去向, 毕业去向名称, 毕业去向类别, BYQXMC, BYQX, "
-            "就业去向, 去向, first destination, graduate destination",
+            "BYQXDM, 毕业去向代码, destination code, 毕业去向, 毕业去向名称, 毕业去向类别, "
+            "BYQXMC, BYQX, 就业去向, 去向, first destination, graduate destination",
         ),
         reports.status_column(),
         Column(
             "employer",
             Name(model=Employer),
-            "单位名称, 就业单位, 就业单位名称, 签约单位, 用人单位, 工作单位, 单位, DWMC, employer name, "
-            "company, company name, organisation, organization",
+            "单位名称, 就业单位, 就业单位名称, 签约单位, 用人单位, 工作单位, 单位, DWMC, "
+            "employer name, company, company name, organisation, organization",
         ),
         Column(
             "employer_type",
@@ -71,19 +71,22 @@ class OutcomesImporter(StudentRecordsImporter):
         Column(
             "job_title",
             Text(),
-            "职位, 岗位, 职位名称, 岗位名称, 工作职位, GZZWLBMC, GZZWLB, position, job, role, title",
+            "职位, 岗位, 职位名称, 岗位名称, 工作职位, GZZWLBMC, GZZWLB, position, job, role, "
+            "title",
         ),
         Column(
             "monthly_salary",
             MonthlySalary(),
-            "月薪, 月收入, 薪资, 薪酬, 工资, 起薪, salary, starting salary, pay, 年薪, annual salary",
+            "月薪, 月收入, 薪资, 薪酬, 工资, 起薪, salary, starting salary, pay, 年薪, "
+            "annual salary",
         ),
         Column("feedback", Text(9_000, multiline=True), "反馈, 意见反馈, 意见建议, comments"),
         Column(
             "reported_on",
             Date(),
-            "上报日期, 报告日期, 登记日期, 填报日期, report date, date reported, reported, 签约日期, "
-            "签约时间, QYRQ, QYSJ, 落实日期, 就业日期, signing date, signed on, date, 日期",
+            "上报日期, 报告日期, 登记日期, 填报日期, report date, date reported, reported, "
+            "签约日期, 签约时间, QYRQ, QYSJ, 落实日期, 就业日期, signing date, signed on, date, "
+            "日期",
         ),
     ]
 

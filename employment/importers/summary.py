@@ -27,7 +27,8 @@ class SummaryImporter(GraduatesImporter):
         Column(
             "basic_grade",
             BAND,
-            "公共基础课成绩, 基础课成绩, 公共课成绩, Pub_course, public basic course score, basic grades",
+            "公共基础课成绩, 基础课成绩, 公共课成绩, Pub_course, public basic course score, "
+            "basic grades",
         ),
         Column(
             "practical_grade",

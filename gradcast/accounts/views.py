@@ -14,7 +14,7 @@ class SignInForm(AuthenticationForm):
         "invalid_login": "The name or password is wrong."
     }
 
-    def confirm_login_allowed(self, user: Account) -> None:  # type: ignore[override]
+    def confirm_login_allowed(self, user: Account) -> None:
         if user.role not in OFFICE_ROLES:
             raise ValidationError("API accounts use their token and cannot sign in here.")
 

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from rest_framework.exceptions import NotFound
@@ -16,7 +17,6 @@ class Paging(CursorPagination):
 
     def decode_cursor(self, request: Any) -> Any:
         cursor = super().decode_cursor(request)
-        position = cursor.position if cursor else None
-        if position is not None and not (position.isascii() and position.isdigit()):
+        if cursor and not re.fullmatch("[0-9]{1,18}|None", str(cursor.position)):
             raise NotFound(self.invalid_cursor_message)
         return cursor

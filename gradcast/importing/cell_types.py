@@ -153,7 +153,8 @@ class Code(Text):
 
     def read(self, text: str) -> Any:
         if not (text.isascii() and text.isalnum()):
-            text = narrow(text).lstrip("'`").strip()
+            text = narrow(text) if narrow(text).isascii() else text
+            text = re.sub(r"^['`](?=[A-Za-z][\w/-]*\d$)", "", text)
             if _LOST_DIGITS.fullmatch(text):
                 raise CellError(LOST_DIGITS)
             if re.fullmatch(r"\d+[.,]00?", text):

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from gradcast.importing.declaration import importer_for
 from gradcast.importing.models import COUNTS, Import
-from gradcast.importing.options import LEAVE_OUT
+from gradcast.importing.options import LEAVE_OUT, OPEN_COLUMN
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 _CHANGES_PRINTED = 20
@@ -17,10 +18,12 @@ def report_lines(source: Import) -> Iterator[str]:
 def _lines(source: Import) -> Iterator[str]:
     report = source.report
     columns = report.get("columns", [])
-    if read := [f"{c['header']} → {c['field']}" for c in columns if c["field"] != LEAVE_OUT]:
+    groups = {OPEN_COLUMN: importer_for(source.kind).open_column_label, LEAVE_OUT: "Left out"}
+    if read := [f"{c['header']} → {c['field']}" for c in columns if c["field"] not in groups]:
         yield f"Columns: {', '.join(read)}"
-    if left_out := [c["header"] for c in columns if c["field"] == LEAVE_OUT]:
-        yield f"Left out: {', '.join(left_out)}"
+    for target, label in groups.items():
+        if headers := [c["header"] for c in columns if c["field"] == target]:
+            yield f"{label}: {', '.join(headers)}"
     yield from report.get("notes", [])
     if report.get("absent"):
         named = ", ".join(report["absent"][:_CHANGES_PRINTED])

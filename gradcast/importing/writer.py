@@ -33,11 +33,15 @@ class Writer:
         None leaves a stored value alone, except among the columns in `together`: a row with a
         value in any of those replaces them all.
         """
+        given_order = rows.index
+        if len(key) > 1:
+            # In key order, the index fills faster and each student's records lie together.
+            rows = rows.iloc[np.lexsort([pd.factorize(rows[k], sort=True)[0] for k in key[1::-1]])]
         ids, is_new, is_changed = self._write(model, rows, key, together)
         if model is self.main_model:
             self.new_rows = self.new_rows.append(rows.index[is_new])
         self.changed_rows = self.changed_rows.append(rows.index[is_new | is_changed])
-        return ids
+        return ids.loc[given_order]
 
     def share(
         self, model: type[Model], rows: pd.DataFrame, key: str, *, only_fill: Sequence[str] = ()

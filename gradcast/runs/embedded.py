@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -66,5 +67,7 @@ def _exit_with_parent() -> None:
 if __name__ == "__main__":
     from gradcast.celery import app
 
+    # The worker is the same user as the server. Celery's warning to root adds nothing to that.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     app.worker_main(["--quiet", "worker", "--pool=solo", "--without-mingle", "--without-gossip"])

@@ -87,7 +87,7 @@ def table_below(grid: Grid, header_row: int, score: HeaderScore) -> Table:
         codes=np.asfortranarray(body[:, used]),
         texts=grid.texts,
         row_numbers=numbers[keep],
-        overlong=body[:, header_width:].any(axis=1),
+        overlong=np.count_nonzero(body[:, header_width:], axis=1) > 0,
         unnamed={header for header, i in zip(headers, used, strict=True) if not names[i]},
         notes=notes,
     )

@@ -61,7 +61,7 @@ class _Teams:
         parts = [part.strip() for part in re.split("[;；\n]", text)]
         if all(fold(part) in self._by_name for part in parts):
             return parts
-        names = []
+        names: list[str] = []
         for part in _BETWEEN_MEMBERS.split(_ROLE_IN_TEAM.sub("", text)):
             is_one = part.isascii() or fold(part) in self._by_name
             names += [part.strip()] if is_one else part.split()
@@ -104,7 +104,8 @@ class AwardsImporter(StudentRecordsImporter):
         Column(
             "competition",
             Name(model=Competition),
-            "竞赛名称, 赛事名称, 比赛名称, 竞赛, 赛事, JSMC, co_name, competition name, contest, event",
+            "竞赛名称, 赛事名称, 比赛名称, 竞赛, 赛事, JSMC, co_name, competition name, contest, "
+            "event",
             required=True,
         ),
         Column(

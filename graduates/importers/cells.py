@@ -132,7 +132,9 @@ class IdNumber(Code):
     hint = "Text. A masked number (****1234) leaves the stored one alone"
 
     def shown(self, text: str) -> str:
-        return text if re.search(r"E\+\d", text) and len(text) < 13 else mask(text)
+        if rounded := re.fullmatch(r"(\d[.,]\d{1,2})\d*([eE]\+?\d+)", text):
+            return f"{rounded[1]}…{rounded[2]}"
+        return mask(text)
 
     def read(self, text: str) -> Any:
         if "*" in text:

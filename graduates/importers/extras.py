@@ -22,8 +22,9 @@ _PROTECTED = re.compile(
     r"|性别|民族|宗教|国籍|籍贯|生源|户籍|户口|政治面貌|党员|贫困|困难|建档|低保|家庭|父|母亲|残疾|健康|婚"
 )
 _NEVER = re.compile(
-    r"\b(name|surname|nama|id|uid|ssn|passport|(roll|student|exam|card|account) (no|number)|e ?mail|"
-    r"phone|mobile|tel|wechat|qq|address|dob|birth ?(date|day)|date of birth|notes?|remarks?|"
+    r"\b(name|surname|nama|id|uid|ssn|passport|(roll|student|exam|card|account) (no|number)|"
+    r"e ?mail|phone|mobile|tel|we ?chat|qq|address|dob|birth ?(date|day)|date of birth|notes?|"
+    r"remarks?|"
     r"comments?|salary|wage|ctc|employer|company|job title|destination|outcome|placed|feedback|"
     r"(placement|employment) status|byqx\w*|dw(mc|xz)\w*)\b|^status$"
     r"|姓名|学号|考生号|证号|证件|卡号|账号|电话|手机|联系|邮箱|微信|地址|住址|出生日期|备注"

@@ -30,7 +30,7 @@ class GraduatesImporter(StudentRecordsImporter):
     model = Student
     key = ["student_id"]
     key_description = "student"
-    open_column_label = "Keep as an extra attribute"
+    open_column_label = "Extra attribute"
     columns: ClassVar[Sequence[Column]] = [
         STUDENT_ID,
         Column("name", PersonName(), NAME_ALIASES),
@@ -44,14 +44,15 @@ class GraduatesImporter(StudentRecordsImporter):
         Column(
             "college",
             Name(model=College),
-            "学院, 院系, 学院名称, 院系名称, 所在学院, 所在院系, YXMC, XYMC, SZYX, XY, YX, faculty, "
-            "school, department",
+            "学院, 院系, 学院名称, 院系名称, 所在学院, 所在院系, YXMC, XYMC, SZYX, XY, YX, "
+            "faculty, school, department",
         ),
         Column(
             "cohort",
             cells.GraduationYear(),
-            "毕业年份, 毕业年度, 毕业届别, 届别, 届, BYNF, BYND, graduation year, year of graduation, "
-            "grad year, class of, class year, 毕业时间, 毕业日期, BYSJ, graduation date",
+            "毕业年份, 毕业年度, 毕业届别, 届别, 届, BYNF, BYND, graduation year, "
+            "year of graduation, grad year, class of, class year, 毕业时间, 毕业日期, BYSJ, "
+            "graduation date",
         ),
         Column(
             "id_card",
@@ -86,8 +87,8 @@ class GraduatesImporter(StudentRecordsImporter):
         Column(
             "phone",
             Code(),
-            "手机号, 手机号码, 手机, 联系电话, 电话, SJHM, LXDH, phone number, mobile, mobile phone, "
-            "telephone, tel",
+            "手机号, 手机号码, 手机, 联系电话, 电话, SJHM, LXDH, phone number, mobile, "
+            "mobile phone, telephone, tel",
         ),
         Column("standing", cells.STANDING, "学籍状态, XJZT, enrolment status, enrollment status"),
         Column("counsellor", cells.CounsellorAccount(), "辅导员, FDY, counselor, adviser, advisor"),

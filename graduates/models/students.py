@@ -56,7 +56,7 @@ class Cohort(models.Model):
         max_length=20,
         choices=CohortState,
         default=CohortState.AUTOMATIC,
-        help_text="While a cohort is open, “unplaced” is provisional. Models learn from closed ones.",
+        help_text="While it is open, “unplaced” is provisional. Models learn from closed cohorts.",
     )
 
     objects = CohortQuerySet.as_manager()

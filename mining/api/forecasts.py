@@ -1,3 +1,4 @@
+from functools import cached_property
 from typing import Any
 
 import django_filters
@@ -37,8 +38,12 @@ class ForecastSerializer(serializers.Serializer):
     beats_base_rate = serializers.BooleanField(help_text="If false, do not rely on the forecast.")
     made_at = serializers.DateTimeField()
 
+    @cached_property
+    def _wordings(self) -> dict[int, Wording]:
+        return {}
+
     def to_representation(self, forecast: Forecast) -> dict[str, Any]:
-        wordings = self.context.setdefault("wordings", {})
+        wordings = self._wordings
         if forecast.model_id not in wordings:
             model = TrainedModel.objects.without_trees().get(pk=forecast.model_id)
             wordings[model.pk] = Wording(model)

@@ -29,7 +29,7 @@ def student_list(request: HttpRequest) -> HttpResponseBase:
             "forecast": forecast,
             "predicted": forecast and wording.by_code[forecast.predicted],
             "chance": forecast and max(forecast.probabilities),
-            "reason": forecast and wording.main_reason(forecast),
+            "reason": forecast and wording.in_brief(forecast),
         }
         for student, forecast in with_forecasts(list(page), wording)
     ]

@@ -3,7 +3,7 @@ const viewer = document.querySelector("[data-tree-viewer]");
 const { classes, nodes, lit } = JSON.parse(document.getElementById("tree-data").textContent);
 const port = viewer.querySelector(".tree-port");
 const root = viewer.querySelector(".tree");
-const NODES_OPEN_AT_FIRST = 16;
+const NODES_OPEN_AT_FIRST = 12;
 let zoom = 1;
 
 function element(tag, className, text) {
@@ -107,5 +107,5 @@ port.addEventListener("pointermove", (event) => {
 });
 
 draw(openAtFirst());
-fit(0.75);
+fit(0.7);
 bringIntoView(root.querySelector(".last-lit > .tree-node") ?? root.querySelector(".tree-node"));
