@@ -1,0 +1,48 @@
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from django.db import connection
+from django.test import Client
+from hypothesis import HealthCheck, settings
+
+from gradcast.models import Account
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    folder = os.environ.get("GRADCAST_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("GRADCAST_REFERENCE_DATA does not name the folder of reference data.")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def office(transactional_db):
+    """An empty installation. Transactions are real, as runs need them to be."""
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA journal_mode=WAL")
+
+
+@pytest.fixture
+def cast(office):
+    """An admin, two counsellors and an API account, each with a browser and an API client."""
+    roles = {"admin": "admin", "owner": "counsellor", "teammate": "counsellor", "robot": "api"}
+    people = {}
+    for name, role in roles.items():
+        account = Account.objects.create_user(name, "a-password-for-tests", role=role)
+        browser = Client()
+        browser.force_login(account)
+        api = Client(headers={"Authorization": f"Token {account.issue_token()}"})
+        people[name] = SimpleNamespace(account=account, browser=browser, api=api)
+    return SimpleNamespace(**people)

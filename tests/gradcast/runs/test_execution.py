@@ -1,0 +1,115 @@
+from datetime import timedelta
+
+import pytest
+from django.db import OperationalError
+from django.utils import timezone
+
+from gradcast.errors import RefusalError
+from gradcast.runs import queue
+from gradcast.runs.execution import claim_and_execute
+from gradcast.runs.models import Run
+from graduates.models import Major
+from tests.actions import finish_runs
+
+pytestmark = pytest.mark.usefixtures("office")
+
+
+def add_major(work, meanwhile=""):
+    """A job with one effect, and something that happens while it works."""
+    work.report(0.5, "Half way")
+    this = Run.objects.filter(pk=work.run.pk)
+    assert this.filter(progress=0.5, step="Half way").exists()
+    if meanwhile == "cancelled":
+        queue.cancel(this.get())
+    if meanwhile == "taken over" and work.run.attempts == 1:
+        expire_leases()
+        queue.sweep()
+        finish_runs()
+    with work.committing():
+        Major.objects.create(name=f"Attempt {work.run.attempts}")
+        errors = {"refused": RefusalError("Say why."), "crashed": KeyError("secret")}
+        if error := (errors | {"disconnected": OperationalError()}).get(meanwhile):
+            raise error
+
+
+def start(meanwhile=""):
+    return queue.Job(f"{__name__}.add_major", "Test", {"meanwhile": meanwhile}).enqueue(None)
+
+
+def expire_leases():
+    Run.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+
+
+def outcome():
+    return Run.objects.get().state, list(Major.objects.values_list("name", flat=True))
+
+
+def test_a_message_delivered_twice_takes_effect_once():
+    run = start()
+    claim_and_execute(run.pk)
+    claim_and_execute(run.pk)
+    assert outcome() == ("succeeded", ["Attempt 1"])
+
+
+def test_a_waiting_run_can_be_cancelled():
+    run = start()
+    queue.cancel(run)
+    claim_and_execute(run.pk)
+    assert outcome() == ("cancelled", [])
+    with pytest.raises(RefusalError, match="already ended"):
+        queue.cancel(run)
+
+
+def test_a_cancel_wins_even_after_the_last_progress_report():
+    start("cancelled")
+    finish_runs()
+    assert outcome() == ("cancelled", [])
+
+
+def test_a_worker_given_up_for_dead_cannot_commit():
+    start("taken over")
+    finish_runs()
+    assert outcome() == ("succeeded", ["Attempt 2"])
+
+
+def test_a_refusal_is_shown_as_it_is():
+    start("refused")
+    assert finish_runs()[0].error == "Say why."
+    assert outcome() == ("failed", [])
+
+
+def test_a_crash_shows_a_plain_message_and_logs_the_rest(caplog):
+    start("crashed")
+    error = finish_runs()[0].error
+    assert "nothing was changed" in error
+    assert "secret" not in error
+    assert "KeyError" in caplog.text
+    assert outcome() == ("failed", [])
+
+
+def test_a_lost_database_is_tried_three_times():
+    start("disconnected")
+    states = []
+    for _ in range(3):
+        states.append(finish_runs()[0].state)
+        expire_leases()
+        queue.sweep()
+    assert states == ["running", "running", "failed"]
+
+
+def test_the_sweep_leaves_a_live_run_alone_and_gives_up_on_a_killed_command():
+    start()
+    Run.objects.update(state="running", attempts=1, max_attempts=1)
+    queue.sweep()
+    assert outcome() == ("running", [])
+    expire_leases()
+    queue.sweep()
+    assert outcome() == ("failed", [])
+
+
+def test_pages_and_api_follow_and_cancel_a_run(cast):
+    run, browser = start(), cast.admin.browser
+    assert "Waiting for a worker" in browser.get(f"/runs/{run.pk}/progress/").text
+    assert cast.admin.api.post(f"/api/v1/runs/{run.pk}/cancel/").json()["state"] == "cancelled"
+    assert browser.get(f"/runs/{run.pk}/progress/")["HX-Redirect"] == f"/runs/{run.pk}/"
+    assert "was cancelled" in browser.get(f"/runs/{run.pk}/").text
