@@ -108,14 +108,19 @@ class Wording:
         return [self._word(reason, forecast, predicted) for reason in forecast.reasons]
 
     def in_brief(self, forecast: Forecast) -> tuple[str, str]:
-        """The fact that did most to move the student off the usual risk, and the final count."""
+        """The fact that did most to move the student off the usual risk, and one count."""
         reasons = self.reasons(forecast)
         direction = -1 if sum(each.effect for each in reasons) < 0 else 1
-        fact, last = max(reasons, key=lambda each: direction * each.effect).fact, reasons[-1]
-        if last.adverse_count is None:
-            return fact, last.evidence
-        count = last.adverse_count
-        return fact, f"{self._among(count, last.support)} {self._adversely(count)}."
+        main = max(reasons, key=lambda each: direction * each.effect)
+        risk = self.risk(forecast.probabilities)
+        if risk is None:
+            return main.fact, reasons[-1].evidence
+        # A small last group is partly discounted, so quote the group that the risk rests on.
+        groups = [
+            (each.adverse_count or 0, each.support) for each in reasons[reasons.index(main) :]
+        ]
+        count, support = min(groups, key=lambda group: abs(group[0] / group[1] - risk))
+        return main.fact, f"{self._among(count, support)} {self._adversely(count)}."
 
     def _among(self, count: int, support: int) -> str:
         like_this = " like this" if support < self.model.rows else ""

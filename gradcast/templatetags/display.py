@@ -43,7 +43,7 @@ def control(field: forms.BoundField, label: str = "") -> SafeString:
     """A form field's widget in the site's style. `label` names one that shows none."""
     widget = field.field.widget
     style = "form-select" if isinstance(widget, forms.Select) else "form-control"
-    if getattr(widget, "input_type", "") in {"checkbox", "radio"}:
+    if isinstance(widget, forms.CheckboxInput):
         style = "form-check-input"
     attributes: dict[str, Any] = {"class": f"{style} is-invalid" if field.errors else style}
     return field.as_widget(attrs=attributes | ({"aria-label": label} if label else {}))
