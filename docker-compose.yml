@@ -5,7 +5,8 @@ x-gradcast: &gradcast
   build: .
   restart: unless-stopped
   environment:
-    DATABASE_URL: postgres://gradcast:${POSTGRES_PASSWORD:?Set it in .env}@postgres/gradcast
+    DATABASE_URL: postgres://gradcast@postgres/gradcast
+    PGPASSWORD: ${POSTGRES_PASSWORD:?Set it in .env}
     REDIS_URL: redis://redis:6379/0
     GRADCAST_SECRET_KEY: ${GRADCAST_SECRET_KEY:?Set it in .env}
     GRADCAST_ENCRYPTION_KEY: ${GRADCAST_ENCRYPTION_KEY:?Set it in .env}

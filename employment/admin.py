@@ -1,7 +1,11 @@
+from datetime import date
 from typing import Any
 
+from django import forms
 from django.contrib import admin
+from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 
 from employment.models import (
     Destination,
@@ -16,8 +20,33 @@ from employment.models import (
 from graduates.admin_bases import RecordAdmin, RuleAdmin
 
 
+class OutcomeForm(forms.ModelForm):
+    def clean_reported_on(self) -> date:
+        day: date = self.cleaned_data["reported_on"]
+        if "reported_on" in self.changed_data and day > timezone.localdate():
+            raise forms.ValidationError("A report dated in the future would overrule later ones.")
+        return day
+
+    def clean(self) -> None:
+        super().clean()
+        stated, destination = (self.cleaned_data.get(f) for f in ("stated_class", "destination"))
+        if (
+            stated
+            and stated.placed is not None
+            and (destination or self.cleaned_data.get("employer"))
+        ):
+            implied = destination.implied_class if destination else None
+            if stated.placed != (implied.placed if implied else True):
+                self.add_error(
+                    "stated_class",
+                    "This contradicts the destination or employer, and would overrule them. "
+                    "Empty it to have it derived.",
+                )
+
+
 @admin.register(Outcome)
 class OutcomeAdmin(RecordAdmin):
+    form = OutcomeForm
     list_display = ["student", "reported_on", "destination", "stated_class", "employer"]
     list_select_related = ["student", "destination", "stated_class", "employer"]
     list_filter = ["student__cohort", "destination"]
@@ -51,11 +80,29 @@ class OutcomeClassAdmin(RuleAdmin):
     fixed_fields = ("code",)
 
 
-@admin.register(Destination, EmployerType, EmployerSize)
+@admin.register(Destination, EmployerType)
 class CodeAdmin(RuleAdmin):
     list_display = ["code", "name", "outcome_class", "aliases"]
     list_select_related = ["outcome_class"]
     fixed_fields = ("code",)
+
+
+@admin.register(EmployerSize)
+class EmployerSizeAdmin(CodeAdmin):
+    """One size is always the assumed one: choosing another is the only way to unset it."""
+
+    list_display = [*CodeAdmin.list_display, "assumed"]
+    actions = ["assume"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return not (obj and obj.assumed)
+
+    @admin.action(description="Assume this size where none is reported")
+    def assume(self, request: HttpRequest, sizes: QuerySet[EmployerSize]) -> None:
+        chosen = sizes[0].pk
+        EmployerSize.objects.update(assumed=False)
+        EmployerSize.objects.filter(pk=chosen).update(assumed=True)
+        self.changed(request, set())
 
 
 @admin.register(SummaryRules)

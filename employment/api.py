@@ -73,7 +73,10 @@ def _hidden(placement: Placement, *, is_total: bool) -> dict[str, Any]:
         return dict.fromkeys(["known", "placed", "rate", "breakdown"]) | note
     by_subtraction = is_total and Student.objects.values("cohort").distinct().count() > 1
     if by_subtraction or any(count < SMALLEST_GROUP for count in placement.by_class.values()):
-        return {"breakdown": None} | note
+        return {
+            "breakdown": None,
+            "note": "The breakdown could single out students, so it is hidden.",
+        }
     return {}
 
 

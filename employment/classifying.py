@@ -33,8 +33,8 @@ def classify(
     *, stated: pd.Series, destination: pd.Series, employer_type: pd.Series, employer_size: pd.Series
 ) -> tuple[pd.Series, pd.Series]:
     """Each report's class, and whether it rests on an assumed size. The first to say decides."""
-    destinations = Destination.objects.values_list("code", "outcome_class", "parent__outcome_class")
-    of_destination = {code: own or parents for code, own, parents in destinations}
+    destinations = Destination.objects.select_related("outcome_class", "parent__outcome_class")
+    of_destination = {d.code: d.implied_class.pk if d.implied_class else None for d in destinations}
     of_type = dict(EmployerType.objects.values_list("pk", "outcome_class"))
     of_size = dict(EmployerSize.objects.values_list("pk", "outcome_class"))
     usual = (

@@ -5,7 +5,7 @@ import pandas as pd
 
 from courses.averages import course_averages
 from employment.classifying import read_classified
-from employment.models import Ability, Band, GivenSummary, Outcome, Summary, SummaryRules
+from employment.models import GivenSummary, Outcome, Summary, SummaryRules
 from employment.models.summaries import NUMBER_BEHIND
 from gradcast.frames import insert_frame, read_frame, with_none
 from graduates.models import Award, AwardWeight, Student
@@ -44,10 +44,8 @@ def _summarise(students: list[int], rules: SummaryRules) -> pd.DataFrame:
             # No award means no points, except where a summary file is all that is known.
             no_award = summaries[number].isna() & given[band].eq("") & ~only_summary
             summaries[number] = summaries[number].mask(no_award, 0)
-            cuts, names = [rules.strong_from, rules.moderate_from], Ability.values
-        else:
-            cuts, names = [rules.excellent_from, rules.good_from], Band.values
-        reached = [summaries[number] >= cut for cut in [*cuts, -np.inf]]
+        names, cuts = zip(*rules.cuts(band), strict=True)
+        reached = [summaries[number] >= cut for cut in cuts]
         summaries[band] = np.select(reached, names, given[band].to_numpy(dtype=object))
 
     reports = Outcome.objects.filter(student__among=students).order_by("reported_on")

@@ -1,12 +1,11 @@
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from employment.models import OutcomeClass
-from gradcast.accounts.access import account_of, for_admins
+from gradcast.accounts.access import for_admins
 from gradcast.database import writing_records
-from gradcast.runs.views import follow
-from graduates.changes import REFRESH_EVERYONE
+from graduates.changes import announce_everyone
 
 _CHOICES = [(True, "Placed"), (False, "Not placed")]
 
@@ -30,4 +29,5 @@ def mark_classes(request: HttpRequest) -> HttpResponse:
         for each in classes:
             each.placed = form.cleaned_data[f"class_{each.pk}"]
         OutcomeClass.objects.bulk_update(classes, ["placed"])
-        return follow(REFRESH_EVERYONE.enqueue(account_of(request)))
+        announce_everyone()
+    return redirect("dashboard")

@@ -36,6 +36,18 @@ class AccountAdmin(UserAdmin):
     ]
     actions = ["issue_tokens"]
 
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        # Nobody can remove themselves, so there is always an admin.
+        return ["role", "is_active"] if obj == request.user else []
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return obj != request.user
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        if "role" in form.changed_data:
+            audit(account_of(request), "Gave an account a role", f"{obj}: {obj.role}")
+        super().save_model(request, obj, form, change)
+
     @admin.action(description="Issue an API token")
     def issue_tokens(self, request: HttpRequest, accounts: QuerySet[Account]) -> HttpResponse:
         tokens = [(account.username, account.issue_token()) for account in accounts]

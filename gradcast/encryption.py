@@ -6,6 +6,7 @@ without decrypting it.
 
 import base64
 import hashlib
+import zlib
 from functools import cache
 
 from cryptography.exceptions import InvalidTag
@@ -37,10 +38,19 @@ def check_key() -> None:
 
 
 def encrypt(data: bytes) -> bytes:
-    return _cipher(settings.ENCRYPTION_KEY).encrypt(data, None)
+    # Compressed first, since the database cannot compress what is encrypted.
+    return _seal(zlib.compress(data, 1))
 
 
 def decrypt(data: bytes | memoryview) -> bytes:
+    return zlib.decompress(_unseal(data))
+
+
+def _seal(data: bytes) -> bytes:
+    return _cipher(settings.ENCRYPTION_KEY).encrypt(data, None)
+
+
+def _unseal(data: bytes | memoryview) -> bytes:
     try:
         return _cipher(settings.ENCRYPTION_KEY).decrypt(bytes(data), None)
     except InvalidTag:
@@ -48,11 +58,11 @@ def decrypt(data: bytes | memoryview) -> bytes:
 
 
 def encrypt_text(text: str) -> str:
-    return base64.b64encode(encrypt(text.encode())).decode()
+    return base64.b64encode(_seal(text.encode())).decode()
 
 
 def decrypt_text(stored: str) -> str:
-    return decrypt(base64.b64decode(stored)).decode()
+    return _unseal(base64.b64decode(stored)).decode()
 
 
 def mask(text: str) -> str:

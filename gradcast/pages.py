@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.core.exceptions import BadRequest
+from django.core.exceptions import BadRequest, DisallowedHost
 from django.core.paginator import Page, Paginator
 from django.db import Error as DatabaseFault
 from django.db import connection
@@ -29,6 +29,8 @@ def health(request: HttpRequest) -> JsonResponse:
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     reason = str(exception) if isinstance(exception, BadRequest) else "The request is not valid."
+    if isinstance(exception, DisallowedHost):
+        reason = "Gradcast does not answer to this host name. Add it to GRADCAST_HOSTS."
     return _error(request, 400, "invalid", reason)
 
 

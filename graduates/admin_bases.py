@@ -7,9 +7,8 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from gradcast.accounts.access import account_of
 from gradcast.database import writing_records
-from graduates.changes import REFRESH_EVERYONE, announce_students, students_of
+from graduates.changes import announce_everyone, announce_students, students_of
 
 
 def _turn_to_write(request: HttpRequest) -> AbstractContextManager[None]:
@@ -52,7 +51,7 @@ class RecordAdmin(admin.ModelAdmin):
 
 
 class RuleAdmin(RecordAdmin):
-    """For rules that bear on everyone, who are refreshed by a run."""
+    """For rules that bear on everyone, who are all refreshed: two rules must never mix."""
 
     # Fields that files and stored models refer to, so they are set once.
     fixed_fields: tuple[str, ...] = ()
@@ -61,5 +60,4 @@ class RuleAdmin(RecordAdmin):
         return self.fixed_fields if obj else ()
 
     def changed(self, request: HttpRequest, students: set[int]) -> None:
-        REFRESH_EVERYONE.enqueue(account_of(request))
-        self.message_user(request, "Summaries and forecasts are being updated in the background.")
+        announce_everyone()

@@ -30,7 +30,10 @@ def students_of(model: Any, ids: list[Any]) -> set[int]:
     return set(Student.objects.filter(**{lookup: ids}).values_list("pk", flat=True).distinct())
 
 
+def announce_everyone() -> None:
+    students_changed.send(Student, students=None)
+
+
 def refresh_everyone(work: Work) -> None:
-    work.report(0.1, "Updating summaries and forecasts")
     with work.committing():
-        students_changed.send(Student, students=None)
+        announce_everyone()

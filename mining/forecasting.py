@@ -60,10 +60,11 @@ class Forecaster:
         self.attributes = [Attribute(**each) for each in model.attributes]
         self._tree: Tree = model.load_tree()
         self._wording = Wording(model)
+        self._withheld = [each.key for each in self._wording.study.withheld(self.attributes)]
 
     def rows(self, inputs: pd.DataFrame) -> pd.DataFrame:
         """A Forecast's own fields for each row of inputs, with its JSON fields as text."""
-        tree = self._tree
+        tree, inputs = self._tree, inputs.assign(**dict.fromkeys(self._withheld))
         nodes = objects(tree.apply(inputs).tolist(), inputs.index)
         chances = tree.probabilities
         keys, cells = (

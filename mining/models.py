@@ -28,7 +28,7 @@ class TrainedModel(models.Model):
     study = models.CharField(max_length=40)
     algorithm = models.CharField(max_length=40)
     options = models.JSONField()
-    # Each is {"key", "label", "kind", "protected"}.
+    # Each is {"key", "label", "kind", "protected", "names"}: a studies.base.Attribute.
     attributes = models.JSONField()
     # Class codes. Every list of counts or probabilities is in this order.
     classes = models.JSONField()
@@ -39,6 +39,7 @@ class TrainedModel(models.Model):
     importances = models.JSONField()
     evaluation = models.JSONField()
     notes = models.JSONField(default=list)
+    caveat = models.TextField(blank=True)
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -15,7 +15,7 @@ from graduates.models import Cohort, Major, Student
 from graduates.models.students import StudentQuerySet
 from mining.models import DEFAULT_STUDY, Forecast, TrainedModel
 from mining.studies import study_named
-from mining.wording import BASE_RATE_WARNING, Wording
+from mining.wording import Wording
 
 _EVERYONE, _NO_COHORT = "all", "none"
 _EXPORTED_AT_ONCE = 2_000
@@ -127,7 +127,7 @@ def list_sheet(students: StudentQuerySet, model: TrainedModel | None) -> Sheet:
     headers = ["student_id", "name", "major", "cohort", "status"]
     if wording:
         headers += ["predicted", "risk", *(f"p:{c.code}" for c in wording.classes), "main_reason"]
-        headers += [] if wording.model.beats_base_rate else ["warning"]
+        headers += ["warning"] * bool(wording.warnings)
 
     def row(student: Student, forecast: Forecast | None) -> list[Any]:
         status = student.summary.outcome_class if hasattr(student, "summary") else None
@@ -137,7 +137,7 @@ def list_sheet(students: StudentQuerySet, model: TrainedModel | None) -> Sheet:
         if wording and forecast:
             chances = [round(p, 4) for _, p in wording.by_class(forecast.probabilities)]
             cells += [forecast.predicted, forecast.risk and round(forecast.risk, 4), *chances]
-            cells += [" ".join(wording.in_brief(forecast)), BASE_RATE_WARNING]
+            cells += [" ".join(wording.in_brief(forecast)), " ".join(wording.warnings)]
         return (cells + [None] * len(headers))[: len(headers)]
 
     def parts() -> Iterator[pd.DataFrame]:

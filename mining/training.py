@@ -47,6 +47,7 @@ def train(
             importances=list(tree.importances().items()),
             evaluation=evaluation,
             notes=_notes(table, tree),
+            caveat=table.caveat,
             owner=work.run.owner,
         )
         if protected := [each.label for each in table.attributes if each.protected]:

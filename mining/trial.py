@@ -23,6 +23,7 @@ def trial_forecast(model: TrainedModel, given: Mapping[str, object]) -> Forecast
     advice = f"There is no such attribute. The model uses: {', '.join(model.labels)}."
     faults = dict.fromkeys(given.keys() - known, advice)
 
+    given = study.completed(dict(given))
     tree = model.load_tree()
     conditions = [tree.condition(node) for node in range(1, tree.n_nodes)]
     inputs = {}

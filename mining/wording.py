@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from gradcast.templatetags.display import percent
 from mining.models import Forecast, TrainedModel
 from mining.studies import study_named
-from mining.studies.base import TargetClass
+from mining.studies.base import Attribute, TargetClass
 
-BASE_RATE_WARNING = (
+_BASE_RATE_WARNING = (
     "This model is no better than the base rate. On students it had not seen, it did no better "
     "than giving everyone the same chances, so do not use its forecasts to tell students apart."
 )
@@ -90,6 +91,17 @@ class Wording:
         self.undecided = [each for each in self.classes if each.adverse is None]
         self._adverse = [each.index for each in self.classes if each.adverse]
 
+    @cached_property
+    def warnings(self) -> list[str]:
+        """What must be said wherever this model's forecasts are shown."""
+        withheld = self.study.withheld([Attribute(**each) for each in self.model.attributes])
+        barred = withheld and (
+            f"This model relies on {', '.join(each.label for each in withheld)}, which may no "
+            "longer feed forecasts and now counts as not known. Train a new model."
+        )
+        weak = not self.model.beats_base_rate and _BASE_RATE_WARNING
+        return [each for each in (weak, barred, self.model.caveat) if each]
+
     def risk(self, chances: Sequence[float]) -> float | None:
         """Unknown while a class is unmarked, or if the model has met only one side."""
         if self.undecided or len(self._adverse) in {0, len(self.classes)}:
@@ -114,13 +126,15 @@ class Wording:
         main = max(reasons, key=lambda each: direction * each.effect)
         risk = self.risk(forecast.probabilities)
         if risk is None:
-            return main.fact, reasons[-1].evidence
+            return main.fact, main.evidence
         # A small last group is partly discounted, so quote the group that the risk rests on.
-        groups = [
-            (each.adverse_count or 0, each.support) for each in reasons[reasons.index(main) :]
-        ]
-        count, support = min(groups, key=lambda group: abs(group[0] / group[1] - risk))
-        return main.fact, f"{self._among(count, support)} {self._adversely(count)}."
+        group = min(
+            reasons[reasons.index(main) :],
+            key=lambda each: abs((each.adverse_count or 0) / each.support - risk),
+        )
+        count = group.adverse_count or 0
+        lead = "" if group is main else "With the other reasons, "
+        return main.fact, f"{lead}{self._among(count, group.support)} {self._adversely(count)}."
 
     def _among(self, count: int, support: int) -> str:
         like_this = " like this" if support < self.model.rows else ""
@@ -161,11 +175,14 @@ class Wording:
             fact = f"{label} is {number(value)}"
         if test is None:
             return f"{fact}, which was too rare among {self.study.subjects} to go further on."
-        if value is None or (test["above"] is None and test["up_to"] is None):
+        if (test["above"] is None and test["up_to"] is None) or value == test["up_to"] == 0:
             return f"{fact}."
-        if value == test["up_to"] == 0:
-            return f"{fact}."
-        return f"{fact} ({describe_test(**test | {'missing': False})})."
+        bounds = describe_test(**test | {"missing": False})
+        return (
+            f"{fact}, so counted with those where it is {bounds}."
+            if value is None
+            else f"{fact} ({bounds})."
+        )
 
 
 def verdict(model: TrainedModel) -> str:

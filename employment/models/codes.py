@@ -1,5 +1,7 @@
 """The editable tables that turn a reported outcome into a forecast class."""
 
+from typing import Any
+
 from django.db import models
 
 from gradcast.spelling import split_aliases
@@ -50,6 +52,15 @@ class Destination(Coded):
         default=False, help_text="Left out of the NACE career outcomes rate."
     )
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self.parent is None and len(self.code) == 3:
+            self.parent = Destination.objects.filter(code=self.code[:2]).first()
+        super().save(*args, **kwargs)
+
+    @property
+    def implied_class(self) -> OutcomeClass | None:
+        return self.outcome_class or (self.parent.outcome_class if self.parent else None)
+
 
 class EmployerType(Coded):
     outcome_class = models.ForeignKey(
@@ -63,7 +74,7 @@ class EmployerType(Coded):
 
 class EmployerSize(Coded):
     outcome_class = models.ForeignKey(OutcomeClass, models.PROTECT)
-    assumed = models.BooleanField(default=False, help_text="Taken where no size is reported.")
+    assumed = models.BooleanField(default=False, editable=False)  # Where none is reported.
 
     class Meta(Coded.Meta):
         constraints = [
@@ -71,6 +82,5 @@ class EmployerSize(Coded):
                 fields=["assumed"],
                 condition=models.Q(assumed=True),
                 name="one_assumed_size",
-                violation_error_message="Another size is already the assumed one.",
             )
         ]

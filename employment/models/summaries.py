@@ -1,3 +1,5 @@
+from math import inf
+
 from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import F, Q
@@ -57,6 +59,14 @@ class SummaryRules(models.Model):
 
     def __str__(self) -> str:
         return "Grade bands and rules"
+
+    def cuts(self, band: str) -> list[tuple[str, float]]:
+        """Each value of one of the summary's bands, best first, with the number that reaches it."""
+        if band == "competition_ability":
+            return list(
+                zip(Ability.values, [self.strong_from, self.moderate_from, -inf], strict=True)
+            )
+        return list(zip(Band.values, [self.excellent_from, self.good_from, -inf], strict=True))
 
 
 def _word_or_number(words: type[models.TextChoices]) -> "models.CharField[str, str]":

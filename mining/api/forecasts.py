@@ -1,3 +1,4 @@
+import json
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +9,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import permissions, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
 from gradcast.accounts.access import account_of
 from gradcast.errors import RefusalError
@@ -72,6 +74,10 @@ class TrialSerializer(serializers.Serializer):
     model = serializers.PrimaryKeyRelatedField(
         queryset=TrainedModel.objects.all(), required=False, help_text="Default: the published one."
     )
+
+    def validate_attributes(self, attributes: dict[str, Any]) -> dict[str, Any]:
+        ProhibitSurrogateCharactersValidator()(json.dumps(attributes, ensure_ascii=False))
+        return attributes
 
 
 class ForecastFilter(django_filters.FilterSet):

@@ -15,24 +15,20 @@ from mining.jobs import publishing_job, training_job
 from mining.learners import LEARNER_NAMES
 from mining.models import DEFAULT_ALGORITHM, DEFAULT_STUDY, TrainedModel
 from mining.tree_display import worded_rules
-from mining.wording import BASE_RATE_WARNING, Wording
+from mining.wording import Wording
 
 
 class ModelSerializer(serializers.ModelSerializer):
     rows = serializers.IntegerField(help_text="How many students it learnt from.")
     beats_base_rate = serializers.BooleanField()
-    warning = serializers.SerializerMethodField()
 
     class Meta:
         model = TrainedModel
         fields = [
             *("id", "study", "algorithm", "is_published", "created_at", "published_at", "rows"),
-            *("leaves", "beats_base_rate", "warning", "classes", "attributes", "importances"),
-            *("options", "notes", "evaluation"),
+            *("leaves", "beats_base_rate", "classes", "attributes", "importances"),
+            *("options", "notes", "caveat", "evaluation"),
         ]
-
-    def get_warning(self, model: TrainedModel) -> str:
-        return "" if model.beats_base_rate else BASE_RATE_WARNING
 
 
 class TrainingSerializer(serializers.Serializer):

@@ -18,6 +18,9 @@ class Attribute:
     label: str
     kind: str = "category"
     protected: bool = False
+    # For a link, such as the major: pairs of an ID and its name at training. A later renaming
+    # must not make the value one that the model has never seen.
+    names: Sequence[tuple[int, str]] = ()
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class StudyTable:
     labels: pd.Series
     cohorts: pd.Series | None = None
     notes: list[str] = field(default_factory=list)
+    # A weakness of the rows, to be said wherever the model's forecasts are shown.
+    caveat: str = ""
 
 
 class Study:
@@ -68,6 +73,19 @@ class Study:
     def values(self, students: StudentQuerySet, attributes: Sequence[Attribute]) -> pd.DataFrame:
         """The students' attributes, indexed by primary key."""
         raise NotImplementedError
+
+    def withheld(self, attributes: Sequence[Attribute]) -> list[Attribute]:
+        """Those of a model's attributes that the office has barred since it was trained."""
+        allowed = {each.key: each for each in self.attributes()}
+        return [
+            each
+            for each in attributes
+            if each.key not in allowed or (allowed[each.key].protected and not each.protected)
+        ]
+
+    def completed(self, given: dict[str, object]) -> dict[str, object]:
+        """Typed values, with any others that follow from them."""
+        return given
 
     def cell_type(self, attribute: Attribute) -> CellType | None:
         """How a value typed for this attribute is read, where it has spellings of its own."""

@@ -1,26 +1,29 @@
 """The study `employment`: where will a graduate be placed?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from employment.importers.cells import ABILITY, BAND
-from employment.models import OutcomeClass
+from employment.models import OutcomeClass, SummaryRules
 from employment.models.summaries import NUMBER_BEHIND
 from employment.open_outcomes import UNKNOWN, in_open_cohort, outcome_is_open
 from gradcast.frames import each_distinct, read_frame
 from gradcast.importing.cell_types import CellType
+from gradcast.importing.numbers import readings
 from graduates.importers.cells import CLASS_CADRE, ENGLISH_LEVEL, GENDER
 from graduates.importers.extras import extra_columns
-from graduates.models import AttributeUse, ExtraAttribute, Student
+from graduates.models import AttributeUse, College, ExtraAttribute, Major, Student
 from graduates.models.students import StudentQuerySet
 from mining.studies.base import Attribute, Study, StudyTable, TargetClass, as_category
 from mining.studies.usable import FEWEST_ROWS
 
 # Each attribute, and the way from a student to its value.
 _RECORDED = {
-    Attribute("major", "Major"): "major__name",
-    Attribute("college", "College"): "college__name",
+    Attribute("major", "Major"): "major_id",
+    Attribute("college", "College"): "college_id",
     Attribute("class_cadre", "Class cadre"): "class_cadre",
     Attribute("english_level", "English level"): "english_level",
     Attribute("gender", "Gender", protected=True): "gender",
@@ -42,6 +45,7 @@ _RECORDED = {
     ]
 }
 _LOOKUPS = {attribute.key: lookup for attribute, lookup in _RECORDED.items()}
+_LINKS = {"major": Major, "college": College}
 _CELL_TYPES: dict[str, CellType] = {
     **dict.fromkeys(NUMBER_BEHIND, BAND),
     "competition_ability": ABILITY,
@@ -83,20 +87,33 @@ class EmploymentStudy(Study):
     def cell_type(self, attribute: Attribute) -> CellType | None:
         return _CELL_TYPES.get(attribute.key)
 
+    def completed(self, given: dict[str, object]) -> dict[str, object]:
+        rules, given = SummaryRules.objects.get(), dict(given)
+        for band, number in NUMBER_BEHIND.items():
+            for key in (band, number):
+                if (value := readings(str(given.get(key))).get("point")) is not None:
+                    given[number] = value
+                    given[band] = next(name for name, cut in rules.cuts(band) if value >= cut)
+        return given
+
     def training_table(self, attributes: Sequence[Attribute]) -> StudyTable:
         known = Student.objects.counted().exclude(UNKNOWN)
-        students, notes = known.exclude(in_open_cohort()), []
+        students, caveat = known.exclude(in_open_cohort()), ""
         if students.count() < min(FEWEST_ROWS, known.count()):
             students = known
-            notes.append(
+            caveat = (
                 "Closed cohorts have too few outcomes, so the model learnt from all that are "
-                "known so far. Early signers are not typical: read its forecasts with care."
+                "known so far, this year's included. Early signers are not typical: read its "
+                "forecasts with care."
             )
         targets = {"_label": "summary__outcome_class__code", "_cohort": "cohort_id"}
         frame, facts = _read(students, attributes, targets)
-        chosen = self._number_or_band(list(attributes), frame)
+        chosen = [
+            replace(each, names=_present_names(each.key))
+            for each in self._number_or_band(list(attributes), frame)
+        ]
         frame = frame[[each.key for each in chosen]]
-        return StudyTable(chosen, frame, facts["_label"], facts["_cohort"], notes)
+        return StudyTable(chosen, frame, facts["_label"], facts["_cohort"], caveat=caveat)
 
     def values(self, students: StudentQuerySet, attributes: Sequence[Attribute]) -> pd.DataFrame:
         return _read(students, attributes, {})[0]
@@ -116,6 +133,11 @@ class EmploymentStudy(Study):
                 )
                 unwanted.add(band if has_numbers else number)
         return [each for each in attributes if each.key not in unwanted]
+
+
+def _present_names(key: str) -> list[tuple[int, str]]:
+    model: Any = _LINKS.get(key)
+    return list(model.objects.values_list("pk", "name")) if model else []
 
 
 def _key_of(extra: ExtraAttribute) -> str:
@@ -141,6 +163,9 @@ def _read(
     frame = pd.DataFrame(index=rows.index)
     for attribute in attributes:
         values = columns.get(attribute.key, pd.Series(None, rows.index, dtype=object))
+        if attribute.key in _LINKS:
+            names = dict([*_present_names(attribute.key), *attribute.names])
+            values = each_distinct(values, names.get)
         if attribute.kind == "number":
             frame[attribute.key] = pd.to_numeric(values, errors="coerce").astype(float)
         else:

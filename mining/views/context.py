@@ -1,7 +1,7 @@
 from typing import Any
 
 from mining.models import TrainedModel
-from mining.wording import BASE_RATE_WARNING, Wording, verdict
+from mining.wording import Wording, verdict
 
 
 def model_context(model: TrainedModel | None) -> dict[str, Any]:
@@ -12,7 +12,6 @@ def model_context(model: TrainedModel | None) -> dict[str, Any]:
     return {
         "model": model,
         "wording": wording,
-        "warning": "" if model.beats_base_rate else BASE_RATE_WARNING,
         "undecided": wording.undecided,
         "verdict": verdict(model),
         "importances": [(wording.labels[key], share) for key, share in model.importances],

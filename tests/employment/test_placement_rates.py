@@ -1,5 +1,5 @@
 from employment.models import OutcomeClass
-from tests.actions import bring, finish_runs
+from tests.actions import bring
 
 
 def report(person, query=""):
@@ -26,7 +26,6 @@ def test_rates_wait_for_the_choice_of_placed_classes(cast):
     assert "Choose now" in cast.admin.browser.get("/").text
     choices = {f"class_{c.pk}": not c.code.startswith("Not") for c in OutcomeClass.objects.all()}
     cast.admin.browser.post("/classes/", choices)
-    finish_runs()
     assert report(cast.admin)["rate"] == 0.5
 
 

@@ -103,3 +103,14 @@ def test_an_api_account_cannot_sign_in_to_the_pages(cast):
 
 def test_pages_are_never_cached(cast):
     assert "no-store" in cast.admin.browser.get("/students/")["Cache-Control"]
+
+
+def test_an_admin_cannot_remove_themselves(cast):
+    page = f"/admin/gradcast/account/{cast.admin.account.pk}/"
+    cast.admin.browser.post(f"{page}change/", {"username": "admin", "role": "counsellor"})
+    cast.admin.browser.post(f"{page}delete/", {"post": "yes"})
+    assert Account.objects.get(username="admin").is_admin
+
+
+def test_an_unknown_host_name_is_explained(office):
+    assert "GRADCAST_HOSTS" in Client(SERVER_NAME="careers.example").get("/health/").text

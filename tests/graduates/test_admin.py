@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from courses.models import Grade
 from graduates.models import ExtraAttribute, Student
-from tests.actions import bring, command, exported, finish_runs
+from tests.actions import bring, command, exported
 
 
 @pytest.fixture
@@ -46,11 +46,10 @@ def test_moving_or_deleting_a_grade_refreshes_the_students_concerned(cast, stude
     assert exported("summary", "basic_grade") == ["", ""]
 
 
-def test_changed_bands_reach_everyone_through_a_run(cast, student):
+def test_changed_bands_reach_everyone(cast, student):
     posted = {"attempt_rule": "best", "pass_mark": 60, "good_from": 70, "excellent_from": 95}
     posted |= {"moderate_from": 1, "strong_from": 4}
     cast.admin.browser.post("/admin/employment/summaryrules/1/change/", posted)
-    finish_runs()
     assert exported("summary", "basic_grade")[0] == "good"
 
 

@@ -73,3 +73,19 @@ def test_the_tree_comes_with_its_rules(api, cast):
     rules = cast.owner.api.get(f"/api/v1/models/{model['id']}/tree/").json()["rules"]
     assert rules[0]["text"] == "IF Professional course average is 70 or less THEN Not employed"
     assert sum(rule["support"] for rule in rules) == model["rows"]
+
+
+def test_a_number_posted_under_its_band_counts(api):
+    assert trial(api, professional_grade=55).json()["inputs"]["professional_score"] == 55
+
+
+def test_text_that_is_no_unicode_is_refused(api):
+    assert trial(api, major="\ud800").status_code == 400
+
+
+def test_a_missing_value_that_joins_a_branch_says_whose_count_it_is(api):
+    rows = [f"U{n},2001,Not employed" for n in range(12)]
+    bring("summary", "\n".join(["student_id,cohort,status", *rows, "N5,,"]))
+    train()
+    text = api.get("/api/v1/forecasts/N5/").json()["reasons"][0]["text"]
+    assert "is not known, so counted with those where it is 70 or less." in text

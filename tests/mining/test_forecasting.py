@@ -6,8 +6,8 @@ import pytest
 
 from employment.models import OutcomeClass
 from gradcast.errors import RefusalError
-from graduates.changes import REFRESH_EVERYONE
-from graduates.models import Cohort
+from graduates.changes import announce_everyone
+from graduates.models import Cohort, ExtraAttribute, Major
 from mining import forecasting
 from mining.jobs import publishing_job
 from mining.models import Forecast, TrainedModel
@@ -110,7 +110,35 @@ def test_a_publish_that_fails_half_way_changes_nothing(model, monkeypatch):
 
 def test_renaming_a_class_leaves_its_code_and_unmarking_it_removes_risk(cast):
     OutcomeClass.objects.filter(code="Large enterprise").update(name="Big firm", placed=None)
-    REFRESH_EVERYONE.run_here()
+    announce_everyone()
     forecast = cast.robot.api.get("/api/v1/forecasts/N1/").json()
     assert (forecast["predicted"], forecast["risk"]) == ("Large enterprise", None)
     assert "“Big firm”" in forecast["reasons"][0]["text"]
+
+
+def risks():
+    return dict(Forecast.objects.filter(withdrawn_at=None).values_list("student__number", "risk"))
+
+
+def test_renaming_a_major_changes_no_forecast(cast):
+    rows = [f"E{n:03},{'Law' if n % 2 else 'Art'}" for n in range(120)]
+    bring("graduates", "\n".join(["student_id,major", *rows]))
+    train(leave_out=["professional_score", "professional_grade"])
+    before = risks()
+    page = f"/admin/graduates/major/{Major.objects.get(name='Law').pk}/change/"
+    assert cast.admin.browser.post(page, {"name": "Jurisprudence"}).status_code == 302
+    assert risks() == before
+    assert before["N1"] > 0.7
+
+
+@pytest.mark.parametrize("use", ["protected", "never"])
+def test_an_attribute_barred_later_stops_feeding_forecasts(cast, use):
+    rows = [f"E{n:03},{'ab'[n % 2]}" for n in range(120)]
+    bring("graduates", "\n".join(["student_id,Club", *rows, "N1,a", "N2,b"]), accept_new=True)
+    train(leave_out=["professional_score", "professional_grade"])
+    assert risks()["N1"] < risks()["N2"]
+    page = f"/admin/graduates/extraattribute/{ExtraAttribute.objects.get().pk}/change/"
+    cast.admin.browser.post(page, {"kind": "category", "use": use})
+    assert risks()["N1"] == risks()["N2"]
+    assert cast.robot.api.get("/api/v1/forecasts/N1/").json()["inputs"]["Club"] is None
+    assert "Train a new model" in cast.admin.browser.get("/").text

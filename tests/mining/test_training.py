@@ -72,7 +72,7 @@ def test_it_learns_from_closed_cohorts_only():
 def test_with_no_cohort_closed_it_learns_from_what_is_known_and_says_so():
     bring_history()
     Cohort.objects.update(state="open")
-    assert "Early signers" in " ".join(train().notes)
+    assert "Early signers" in train().caveat
 
 
 def test_bands_stand_in_where_earlier_years_have_no_numbers():

@@ -36,7 +36,9 @@ class Command(GradcastCommand):
         else:
             advice = "There is no account yet. Make one: gradcast create_account NAME --role admin"
 
-        if host not in _EVERY_ADDRESS:
+        if host in _EVERY_ADDRESS:
+            self.say("Other machines can use only the names that GRADCAST_HOSTS lists.")
+        else:
             settings.ALLOWED_HOSTS.append(host)
         try:
             server = create_server(

@@ -8,7 +8,7 @@ from gradcast.errors import RefusalError
 from gradcast.sheets.writing import Sheet, csv_chunks
 from mining.models import DEFAULT_STUDY, TrainedModel
 from mining.studies import study_named
-from mining.wording import BASE_RATE_WARNING, Wording
+from mining.wording import Wording
 
 
 class Command(GradcastCommand):
@@ -25,10 +25,11 @@ class Command(GradcastCommand):
         model = models.get(pk=rows[0][0]) if rows else models.published(study)
         if model is None:
             raise RefusalError("No model is published yet. Run: gradcast train --publish")
-        if not model.beats_base_rate:
-            self.say(BASE_RATE_WARNING)
+        wording = Wording(model)
+        for warning in wording.warnings:
+            self.say(warning)
 
-        classes = Wording(model).classes
+        classes = wording.classes
         headers = ["student_id", "predicted", *(f"p:{each.code}" for each in classes)]
         cells = [
             [number, predicted, *(chances[each.index] for each in classes)]

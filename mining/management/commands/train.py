@@ -5,7 +5,7 @@ from typing import Any
 from gradcast.commands import GradcastCommand
 from mining.jobs import training_job
 from mining.models import DEFAULT_ALGORITHM, DEFAULT_STUDY, TrainedModel
-from mining.wording import BASE_RATE_WARNING, verdict
+from mining.wording import Wording, verdict
 
 
 class Command(GradcastCommand):
@@ -25,7 +25,7 @@ class Command(GradcastCommand):
         chosen = ["study", "algorithm", "publish", "leave_out", "allow_protected"]
         run = training_job(**{name: options[name] for name in chosen}).run_here(self.say)
         model = TrainedModel.objects.get(pk=run.result["model"])
-        warning = [] if model.beats_base_rate else [BASE_RATE_WARNING]
+        warning = Wording(model).warnings
         if as_json:
             from mining.api.models import ModelSerializer
 
