@@ -15,6 +15,7 @@ from django.db import connection
 from django.db.models import Field, JSONField, Model, QuerySet
 
 _COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
+_ROWS_THAT_CHANGE_PLANS = 5_000
 _ROWS_AT_ONCE = 100_000
 _SQLITE_PARAMETERS = 999  # The lowest limit that a build may have.
 
@@ -44,6 +45,10 @@ def read_frame(queryset: QuerySet[Any], *fields: str, **renamed: str) -> pd.Data
 def insert_frame(model: type[Model], frame: pd.DataFrame) -> None:
     """Insert rows in the frame's order. JSON columns may hold text that is already JSON."""
     _insert(model._meta.db_table, _fields(model, frame), frame)
+    if connection.vendor == "postgresql" and len(frame) >= _ROWS_THAT_CHANGE_PLANS:
+        # Or the queries that follow are planned for the table as it was, perhaps empty.
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE {connection.ops.quote_name(model._meta.db_table)}")
 
 
 def update_frame(model: type[Model], frame: pd.DataFrame) -> None:

@@ -18,4 +18,7 @@ class Among(Lookup):
 
     def as_postgresql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
         column, params = self.process_lhs(compiler, connection)
-        return f"{column} = ANY(%s)", (*params, self.rhs)
+        # Only an array of the column's own type is hashed. Any other is searched for each row.
+        kind = self.lhs.output_field.cast_db_type(connection)
+        kind = "text" if kind.startswith("varchar") else kind
+        return f"{column} = ANY(%s::{kind}[])", (*params, self.rhs)
