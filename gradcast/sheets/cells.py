@@ -4,16 +4,21 @@ import re
 import unicodedata
 from datetime import date, datetime
 
+# Stands for a formula that the program which wrote the file never worked out.
+UNCALCULATED = "#UNCALCULATED!"
 # Spreadsheets keep 15 digits of a number.
 _LONGEST_EXACT = 1e15
 _FORMULA_START = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "\t", "\r")
 _TEXT_FORMULA = re.compile(r'="(.*)"', re.DOTALL)
+_LINE_BREAK = re.compile("\r\n|[\r\x0b\x0c]")
 _INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 
 
 def text_of(value: object) -> str:
     """What a typed workbook cell shows."""
-    if isinstance(value, float | int) and not isinstance(value, bool):
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float | int):
         if abs(value) >= _LONGEST_EXACT:
             return f"{value:.14E}"
         return f"{value:.15g}"
@@ -24,10 +29,14 @@ def text_of(value: object) -> str:
     return str(getattr(value, "value", value))  # An error cell's value is "#REF!" or the like.
 
 
+def as_percentage(fraction: str) -> str:
+    return f"{float(fraction) * 100:.13g}%"
+
+
 def clean(text: str) -> str:
     """Drop padding, invisible characters and whatever was added to protect the cell."""
     if not (text.isascii() and text.isprintable()):
-        text = _INVISIBLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+        text = _INVISIBLE.sub("", _LINE_BREAK.sub("\n", text))
         text = unicodedata.normalize("NFC", text)
     text = text.strip()
     if wrapped := _TEXT_FORMULA.fullmatch(text):

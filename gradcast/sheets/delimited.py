@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,6 +15,8 @@ from gradcast.sheets import limits
 from gradcast.sheets.grid import Grid, build_grid
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+_CODE_PAGES = {"gb18030": "Chinese (GB18030)", "cp1252": "Western European (cp1252)"}
+_FOREIGN_WORD = re.compile(r"[A-Za-z]{0,10}[^\x00-\x7f][^\x00-@]{0,10}")
 _SEPARATORS = ["\t", ";", ",", "|", "，"]
 _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_ROWS = 200
@@ -26,8 +29,9 @@ _NOT_A_SHEET = (
 def read_delimited(data: bytes) -> Grid:
     # No limit on "mess": IDs, codes and punctuation are what these files are made of.
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    text = "\0" if match is None else str(match)
-    if "\0" in text or text.startswith("%PDF"):
+    text = "" if match is None else str(match)
+    # Fixed-width exports leave a NUL here and there. Pictures and archives are full of them.
+    if match is None or text.count("\0") > len(text) / 20 or text.startswith("%PDF"):
         raise RefusalError(_NOT_A_SHEET)
     if text[:500].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table", "<meta")):
         raise RefusalError(
@@ -36,7 +40,14 @@ def read_delimited(data: bytes) -> Grid:
         )
     limits.check_shape(rows=text.count("\n"), columns=0)
     separator = max(_SEPARATORS, key=lambda each: _regularity(text[:_SAMPLE_CHARACTERS], each))
-    return build_grid(_rows(text, separator))
+    grid = build_grid(_rows(text, separator))
+    # A short file can be valid in several encodings, and only its owner can tell which is right.
+    if match.encoding in _CODE_PAGES and (words := _FOREIGN_WORD.search(text)):
+        grid.notes.append(
+            f"Read as {_CODE_PAGES[match.encoding]} text, as in “{words[0]}”. If that is garbled, "
+            "save the file as XLSX or as “CSV UTF-8”, and import that."
+        )
+    return grid
 
 
 def _lines(text: str) -> io.TextIOBase:
@@ -66,5 +77,6 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
     except csv.Error as error:
         fault = limits.CELL_TOO_LONG if "limit" in str(error) else "cannot be split into cells"
         raise RefusalError(
-            f'Row {done + 1} {fault}. Look there for a quotation mark (") that is not closed.'
+            f'Row {done + 1} {fault}. Look there for a quotation mark (") that is not closed, '
+            "or is closed before the end of its cell."
         ) from None

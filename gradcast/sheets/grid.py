@@ -7,7 +7,7 @@ after this step works on distinct texts and integer arrays.
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import Any
 
@@ -18,6 +18,8 @@ from gradcast.errors import RefusalError
 from gradcast.sheets import limits
 from gradcast.sheets.cells import clean, text_of
 
+# Row, column and text.
+Cell = tuple[int, int, str]
 BLANK = 0
 _ROWS_BETWEEN_CHECKS = 2_000
 
@@ -28,6 +30,7 @@ class Grid:
     texts: list[str]
     # How many cells each row was written with. Only delimited text has rows that differ.
     widths: NDArray[np.int32]
+    notes: list[str] = field(default_factory=list)
 
     def row(self, position: int) -> list[str]:
         return [self.texts[code] for code in self.codes[position]]
@@ -37,10 +40,13 @@ class Grid:
         if top < self.codes.shape[0] and column < self.codes.shape[1]:
             self.codes[top : bottom + 1, column] = self.codes[top, column]
 
-    def put(self, rows: Sequence[int], columns: Sequence[int], texts: Iterable[str]) -> None:
-        known = defaultdict(count(len(self.texts)).__next__, zip(self.texts, count()))
-        self.codes[rows, columns] = [known[text] for text in texts]
-        self.texts = list(known)
+    def put(self, cells: Sequence[Cell]) -> None:
+        height, width = self.codes.shape
+        if cells := [cell for cell in cells if cell[0] < height and cell[1] < width]:
+            rows, columns, texts = zip(*cells, strict=True)
+            known = defaultdict(count(len(self.texts)).__next__, zip(self.texts, count()))
+            self.codes[rows, columns] = [known[text] for text in texts]
+            self.texts = list(known)
 
 
 def build_grid(rows: Iterable[Sequence[Any]]) -> Grid:

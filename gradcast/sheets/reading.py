@@ -6,7 +6,8 @@ from gradcast.errors import RefusalError
 from gradcast.sheets import limits
 from gradcast.sheets.delimited import read_delimited
 from gradcast.sheets.grid import Grid
-from gradcast.sheets.table import HeaderScore, Table, find_header, table_below
+from gradcast.sheets.header import HeaderScore, find_header
+from gradcast.sheets.table import Table, table_below
 from gradcast.sheets.workbooks import is_workbook, read_workbook
 
 # Another sheet whose header scores this share of the best one's may be the one that is meant.

@@ -13,6 +13,7 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    CellError,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -20,10 +21,13 @@ from python_calamine import (
 
 from gradcast.errors import RefusalError
 from gradcast.sheets import limits, ods, xlsx
+from gradcast.sheets.cells import text_of
 from gradcast.sheets.grid import Grid, build_grid
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, EOFError)
+# The grid keys a dict by cell: there True equals 1, and an error cannot be a key at all.
+_NO_KEYS = {bool, CellError}
 
 
 def is_workbook(data: bytes) -> bool:
@@ -34,23 +38,26 @@ def read_workbook(data: bytes, only: str = "") -> Iterator[tuple[str, Grid]]:
     """Each visible sheet with its name, or only the one that is named."""
     with _damage_explained():
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(_ZIP) else None
-        ods_merges = None
+        ods_sheets = None
         if archive:
             if sum(member.file_size for member in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
                 raise RefusalError(limits.TOO_MANY_UNPACKED_BYTES)
             if "content.xml" in archive.namelist():
-                ods_merges = ods.survey(archive)
+                ods_sheets = ods.survey(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in _chosen_sheets(book, only):
-            part = xlsx.sheet_part(archive, name) if archive and ods_merges is None else None
-            if archive and part:
-                xlsx.check_extent(archive, part)
-            sheet = book.get_sheet_by_name(name, load_merged_cells=ods_merges is None)
+            part = xlsx.sheet_part(archive, name) if archive and ods_sheets is None else None
+            formulas = xlsx.survey(archive, part) if archive and part else []
+            sheet = book.get_sheet_by_name(name, load_merged_cells=ods_sheets is None)
             grid = build_grid(_rows(sheet))
-            merges = sheet.merged_cell_ranges if ods_merges is None else ods_merges.get(name, [])
+            if ods_sheets is None:
+                merges = sheet.merged_cell_ranges
+            else:
+                merges = ods_sheets[name].merges
+                grid.put(ods_sheets[name].shown)
             del sheet
             if archive and part:
-                xlsx.restore_leading_zeros(archive, part, grid)
+                grid.put(xlsx.as_shown(archive, part, grid) + formulas)
             for (top, left), (bottom, _) in merges:
                 grid.fill_down(top, bottom, left)
             yield name, grid
@@ -72,10 +79,10 @@ def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
     if sheet.start is None or sheet.end is None:
         return
     limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
+    row: list[Any]
     for row in sheet.iter_rows(preserve_errors=True):
-        # True equals 1 in a dict, and the grid would take one for the other.
-        if bool in set(map(type, row)):
-            row = [str(cell).upper() if isinstance(cell, bool) else cell for cell in row]
+        if not _NO_KEYS.isdisjoint(map(type, row)):
+            row = [text_of(cell) for cell in row]
         yield list(chain(repeat("", sheet.start[1]), row)) if sheet.start[1] else row
 
 

@@ -2,17 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from html import unescape
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from gradcast.sheets import limits
-from gradcast.sheets.cells import column_position
-from gradcast.sheets.grid import Grid
+from gradcast.sheets.cells import UNCALCULATED, as_percentage, clean, column_position
+from gradcast.sheets.grid import Cell, Grid
 
 _CHUNK_BYTES = 1 << 22
 _FILLED_BEYOND_Z = re.compile(rb' r="([A-Z]{2,})\d+"[^>/]*>')
 _FILLED = re.compile(rb' r="[A-Z]+(\d+)"[^>/]*>')
 _NUMBER_CELL = re.compile(rb' r="([A-Z]+)(\d+)" s="(\d+)"(?: t="n")?>')
+_UNCALCULATED = re.compile(
+    rb' r="([A-Z]+)(\d+)"(?: s="\d+")?(?: t="n")?><f>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>'
+)
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e-\d+)?")
+_BUILT_IN_PERCENTAGES = {"9": "0%", "10": "0.00%"}
 _WORKBOOK = "xl/workbook.xml"
 
 
@@ -31,56 +37,65 @@ def sheet_part(archive: ZipFile, name: str) -> str | None:
     return None
 
 
-def check_extent(archive: ZipFile, part: str) -> None:
-    """Refuse before reading: the reader allocates every cell up to the farthest filled one."""
+def survey(archive: ZipFile, part: str) -> list[Cell]:
+    """The formulas that have no saved result, which the reader would take for blanks.
+
+    Refuses a sheet past the limits: the reader allocates every cell up to the farthest filled one.
+    """
     rows, columns = 0, 26
+    formulas = []
     for chunk in _chunks(archive, part):
         for letters in set(_FILLED_BEYOND_Z.findall(chunk)):
             columns = max(columns, column_position(letters.decode()) + 1)
         last_filled = _FILLED.findall(chunk[-100_000:]) or _FILLED.findall(chunk)
         rows = max(rows, *map(int, last_filled), 0)
         limits.check_shape(rows, columns)
+        for letters, number, formula in _UNCALCULATED.findall(chunk) if b"</f>" in chunk else ():
+            literal = re.fullmatch(r'"([^"]*)"', unescape(formula.decode(errors="replace")))
+            text = clean(literal[1]) if literal else UNCALCULATED
+            formulas.append((int(number) - 1, column_position(letters.decode()), text))
+    return formulas
 
 
-def restore_leading_zeros(archive: ZipFile, part: str, grid: Grid) -> None:
-    """Read 17 under the number format 000000 as the 000017 that the user sees."""
-    digits_by_style = _zero_padded_styles(archive)
-    if not digits_by_style:
-        return
-    rows, columns, texts = [], [], []
-    for chunk in _chunks(archive, part):
+def as_shown(archive: ZipFile, part: str, grid: Grid) -> list[Cell]:
+    """The numbers that a format makes into something else: 17 as 000017, and 0.885 as 88.5%."""
+    formats = _telling_formats(archive)
+    cells = []
+    for chunk in _chunks(archive, part) if formats else ():
         for letters, number, style in _NUMBER_CELL.findall(chunk):
+            if (code := formats.get(int(style))) is None:
+                continue
             row, column = int(number) - 1, column_position(letters.decode())
             inside = row < grid.codes.shape[0] and column < grid.codes.shape[1]
             text = grid.texts[grid.codes[row, column]] if inside else ""
-            if int(style) in digits_by_style and text.isdigit():
-                rows.append(row)
-                columns.append(column)
-                texts.append(text.zfill(digits_by_style[int(style)]))
-    grid.put(rows, columns, texts)
+            if code.endswith("%") and _NUMBER.fullmatch(text):
+                cells.append((row, column, as_percentage(text)))
+            elif text.isdigit():
+                cells.append((row, column, text.zfill(len(code))))
+    return cells
 
 
-def _zero_padded_styles(archive: ZipFile) -> dict[int, int]:
+def _telling_formats(archive: ZipFile) -> dict[int, str]:
     if "xl/styles.xml" not in archive.namelist():
         return {}
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
-    digits = {
-        each.get("numFmtId"): len(each.get("formatCode", ""))
+    codes = _BUILT_IN_PERCENTAGES | {
+        each.get("numFmtId", ""): each.get("formatCode", "")
         for each in styles.iterfind("{*}numFmts/{*}numFmt")
-        if re.fullmatch("0{2,}", each.get("formatCode", ""))
     }
     return {
-        position: digits[style.get("numFmtId")]
+        position: code
         for position, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        if style.get("numFmtId") in digits
+        if re.fullmatch(r"0{2,}|[0#.,]+ ?%", code := codes.get(style.get("numFmtId", ""), ""))
     }
 
 
 def _chunks(archive: ZipFile, part: str) -> Iterator[bytes]:
-    """The part in pieces that never cut a tag in two."""
+    """The part in pieces that never cut a cell in two."""
     rest = b""
     with archive.open(part) as stream:
         while block := stream.read(_CHUNK_BYTES):
-            whole, _, unfinished = (rest + block).rpartition(b"<")
-            rest = b"<" + unfinished[:_CHUNK_BYTES]
-            yield whole
+            whole, start, unfinished = (rest + block).rpartition(b"<c ")
+            rest = start + unfinished if start and len(unfinished) < _CHUNK_BYTES else b""
+            yield whole if rest else whole + start + unfinished
+    yield rest

@@ -57,6 +57,7 @@ def test_decimal_commas_do_not_pass_for_the_separator():
         "{}制表人：张三,,日期：2026-11-03\n",
         "{}Generated on 3 November 2026\n",
         "{}ID,NAME,SCORE\n",
+        "{}-,,%\n",
         "Roster\n{}Page 1 of 2\nRoster\nid,name,score\n",
     ],
 )
@@ -234,3 +235,117 @@ def test_any_bytes_give_a_table_or_a_refusal(data):
     except RefusalError:
         return
     assert len(set(rows[0])) == len(rows[0])
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        ["Sum", "2023003", "70"],
+        ["SUM101", "7", "70"],
+        ["Created in China", "S3", ""],
+        ["* Ann Lee", "S3", ""],
+    ],
+)
+def test_records_that_resemble_totals_or_notes_are_kept(record):
+    rows = [["name", "id", "score"], ["Ann", "2023001", "80"], ["Bo", "2023002", "75"], record]
+    assert read("\n".join(map(",".join, rows))) == rows
+
+
+@pytest.mark.parametrize("heading", ["信息学院", "Faculty of Arts", "Law", "Class 2 (evening)"])
+def test_a_heading_among_the_ids_is_skipped_and_named(heading):
+    data = f"id,name,score\n{heading},,\n007,王伟,88.5\n{heading}\n008,李娜,71\n".encode()
+    assert read(data) == CLEAN
+    assert read_table(data, score).table.notes == ["Skipped 2 headings: rows 2, 4."]
+
+
+def test_an_id_alone_in_its_row_is_a_record():
+    assert read("id,name\n1,Ann\n2,Bo\nS-3\n")[3] == ["S-3", ""]
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("id,Results,\n,Maths,Art", ["id", "Maths", "Art"]),
+        ("id,Details,\n,name,score", ["id", "name", "score"]),
+        ("id,Maths,,Art,\n,Mark,Rank,Mark,Rank", ["id", "Maths Mark", "Maths Rank", "Art Mark"]),
+    ],
+)
+def test_a_tall_header_that_lost_its_merged_cells(header, names):
+    headers, *records = read(f"{header}\n1,90,80\n")
+    assert headers[: len(names)] == names
+    assert [record[:3] for record in records] == [["1", "90", "80"]]
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        "id,name\n1,Ann\n2,Bo\nname,id\nCy,3\n",
+        "id,Maths\n1,80\n2,70\nid,Art\n1,60\n",
+        "id,name\n1,Ann\n2,Bo\nid,name,score\n3,Cy,80\n",
+    ],
+)
+def test_a_second_table_with_other_columns_is_refused(tables):
+    with pytest.raises(RefusalError, match="Row 4 starts another table"):
+        read(tables)
+
+
+def test_a_shifted_row_is_found_though_its_last_cell_is_blank():
+    table = read_table(b"id,name,score\n1,Bo,7\n2,Lee, Ann,\n3,Cy,\n", score).table
+    assert table.overlong.tolist() == [False, True, False]
+
+
+def test_an_error_cell_reads_as_it_shows():
+    assert read(workbook([["id", "score"], [1, "#DIV/0!"]]))[1] == ["1", "#DIV/0!"]
+
+
+def test_a_percentage_reads_as_it_shows():
+    book = openpyxl.Workbook()
+    book.active.append(["id", "score"])
+    book.active.append([1, 0.885])
+    book.active["B2"].number_format = "0.0%"
+    assert read(saved(book))[1] == ["1", "88.5%"]
+
+
+def test_ods_numbers_read_as_they_show():
+    def number(kind, value, shown):
+        return cell(shown, f'office:value="{value}"').replace("string", kind)
+
+    rows = [
+        cell("id") + cell("score"),
+        number("float", 17, "0017") + number("percentage", 0.885, "89%"),
+    ]
+    data = open_document("".join(f"<table:table-row>{row}</table:table-row>" for row in rows))
+    assert read(data)[1] == ["0017", "88.5%"]
+
+
+def test_a_stray_nul_is_dropped():
+    assert read(text().replace("71", "71\0")) == CLEAN
+
+
+def test_a_guessed_code_page_is_named_with_a_sample():
+    notes = read_table("id,name\n1,José Muñoz\n".encode("cp1252"), score).table.notes
+    assert "(cp1252) text, as in “José”" in notes[0]
+
+
+def test_a_row_with_only_its_running_number_is_empty():
+    assert read("No.,id,name\n1,007,Ann\n2,,\n3,,\n")[1:] == [["1", "007", "Ann"]]
+
+
+def test_a_title_of_labels_and_values_is_no_header():
+    assert read("Name,Class 2,Score,final,ID,F-7\nid,name\n1,Ann\n") == [
+        ["id", "name"],
+        ["1", "Ann"],
+    ]
+
+
+@pytest.mark.parametrize("footer", ["及格率,,100%", "Highest,,88.5", "辅导员签字：,,学院盖章："])
+def test_statistics_and_signatures_are_no_records(footer):
+    assert read(text() + footer) == CLEAN
+
+
+def test_a_word_processors_line_break_keeps_words_apart():
+    assert clean("Ann\x0bLee") == "Ann\nLee"
+
+
+def test_a_row_of_units_joins_the_header():
+    assert read("id,score\n,(%)\n1,80\n") == [["id", "score (%)"], ["1", "80"]]
