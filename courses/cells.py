@@ -13,7 +13,7 @@ from gradcast.importing.cell_types import (
     Reader,
     narrow,
 )
-from gradcast.importing.numbers import Number
+from gradcast.importing.numbers import Number, readings
 from gradcast.spelling import fold
 
 _SITTINGS = {
@@ -25,6 +25,8 @@ _SITTINGS = {
 _SITTING_FILLER = re.compile(r"取得|考试|成绩|第|次|attempt|sitting|exam")
 _NUMERALS = str.maketrans("一二三四五", "12345")
 _USUAL_PASS_MARK = 60
+_HIGHEST_GRADE_POINT = 10
+_TEXTS_SAMPLED = 1_000
 _BRACKETS = re.compile(r"[()\[\]]")
 
 
@@ -51,7 +53,8 @@ class Attempt(CellType):
 
     def reader(self, column: ColumnInFile) -> Reader:
         def read(text: str) -> str:
-            if sitting := sitting_named(text):
+            # Under 考试类型 a registrar may give only the form of assessment.
+            if sitting := FIRST_ATTEMPT if text in {"考试", "考查"} else sitting_named(text):
                 return sitting
             raise CellError("Write a number from 1, or first, resit, retake or deferred.")
 
@@ -101,6 +104,10 @@ class Score(CellType):
     def reader(self, column: ColumnInFile) -> Reader:
         words = GradeWords()
         read_number = Number(0, HIGHEST_SCORE, ("分", "%", "/100")).reader(column)
+
+        numbers = {n for text in column.texts[:_TEXTS_SAMPLED] for n in readings(text).values()}
+        if len(numbers) > 2 and max(numbers) <= _HIGHEST_GRADE_POINT:
+            column.note(f"these look like grade points, but count as marks out of {HIGHEST_SCORE}.")
 
         def read_one(text: str) -> Result:
             if word := words.find(text):
@@ -160,8 +167,10 @@ class Remark(CellType):
 
 
 _TYPE_WORDS = {
-    CourseType.PRACTICAL.value: "实践|实习|实验|实训|设计|论文|practic|lab|intern|project|thesis",
-    CourseType.BASIC.value: "公共|通识|公选|公必|public|general|gened",
+    CourseType.PRACTICAL.value: (
+        "实践|实习|实验|实训|设计|论文|practic|lab(?!ou?r)|intern(?!ational)|project|thesis"
+    ),
+    CourseType.BASIC.value: "公共|通识|公选|公必|体育|思政|public|general|gened",
     CourseType.PROFESSIONAL.value: "专业|学科|专必|专选|profession|major|core|special",
 }
 

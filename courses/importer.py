@@ -88,6 +88,18 @@ class GradesImporter(StudentRecordsImporter):
             "final grade, final mark, mark, marks, grade, result, 分数, 考试成绩",
         ),
         Column(
+            "resit_score",
+            Score(),
+            "补考成绩, 成绩补考, BKCJ, score resit, resit mark, resit grade",
+            exported=False,
+        ),
+        Column(
+            "retake_score",
+            Score(),
+            "重修成绩, 成绩重修, CXCJ, score retake, retake mark, retake grade",
+            exported=False,
+        ),
+        Column(
             "remark",
             Remark(),
             "成绩标志, 成绩标识, 成绩备注, 特殊原因, 考试状态, flag, 备注, remarks, note, notes",
@@ -200,10 +212,17 @@ def _find_courses(batch: Batch) -> None:
 def _spread_results(batch: Batch) -> None:
     """Turn each score cell, and the remark beside it, into score, word and attempt."""
     rows = batch.rows
-    resits = each_distinct(rows["score"], attrgetter("resit")).dropna()
-    if len(resits):
-        again = rows.loc[resits.index].assign(score=resits, remark=None)
-        rows = pd.concat([rows, again], ignore_index=True)
+    later = [
+        ("resit", each_distinct(rows["score"], attrgetter("resit")).dropna()),
+        *((attempt, rows.pop(f"{attempt}_score").dropna()) for attempt in ("resit", "retake")),
+    ]
+    again = [
+        rows.loc[scores.index].assign(score=scores, attempt=attempt, remark=None)
+        for attempt, scores in later
+        if len(scores)
+    ]
+    if again:
+        rows = pd.concat([rows, *again], ignore_index=True)
     results, remarks = rows["score"], rows.pop("remark").dropna()
     if len(remarks):
         settled = map(GradeWords().with_remark, results[remarks.index], remarks)

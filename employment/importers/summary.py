@@ -62,16 +62,17 @@ class SummaryImporter(GraduatesImporter):
         stored = _summaries(batch.rows["student"].dropna().tolist())
         stored = stored.reindex(students).set_axis(given.index)
         # What the summary already shows is no news: it may be this product's own export.
-        given = given.where(given != stored[list(NUMBER_BEHIND)], None)
+        differs = given.notna() & (given != stored[list(NUMBER_BEHIND)])
         from_records = stored[[f"{band} from records" for band in NUMBER_BEHIND]].eq(True)
-        overruled = pd.Series(
-            (given.notna().to_numpy() & from_records.to_numpy()).any(axis=1), given.index
-        )
+        from_records = from_records.set_axis(given.columns, axis=1)
+        overruled = (differs & from_records).any(axis=1)
         batch.note_rows(
             overruled, "The student's grades or awards give another band, and they count"
         )
         is_new = batch.rows["student"].isna()
-        news = given.assign(student_id=students)[given.notna().any(axis=1) | is_new]
+        # A row with news is stored whole: "weak" is shown for no awards only until then.
+        given = given.where(differs | ~from_records, None)
+        news = given.assign(student_id=students)[differs.any(axis=1) | is_new]
         writer.upsert(GivenSummary, news, ["student_id"])
 
     def export_part(self, students: list[int]) -> pd.DataFrame:

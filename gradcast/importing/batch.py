@@ -1,5 +1,6 @@
 """A file's rows on their way to becoming records, with what is wrong with them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -114,7 +115,7 @@ class Batch:
         rows = self.rows[self.is_good] if self.bad_row_count else self.rows
         repeated = rows[rows.duplicated(list(key), keep=False)]
         if len(repeated):
-            is_copy = repeated.drop(columns=SOURCE).map(repr).duplicated()
+            is_copy = repeated.drop(columns=SOURCE).apply(_comparable).duplicated()
             record = repeated.groupby(list(key), dropna=False, sort=False).ngroup()
             clashing = record[record.isin(record[~is_copy][lambda ids: ids.duplicated()])]
             self._reject_clashes(repeated[SOURCE][clashing.index], clashing, key_description)
@@ -125,12 +126,15 @@ class Batch:
 
     def _reject_clashes(self, sources: pd.Series, record: pd.Series, what: str) -> None:
         numbers = self.table.row_numbers[sources.to_numpy()]
+        rows_of: dict[int, dict[int, None]] = defaultdict(dict)
+        for each, number in zip(record.tolist(), numbers.tolist(), strict=True):
+            rows_of[each][number] = None
         remedies = {
-            each: f"{name_rows(np.unique(numbers[positions])).capitalize()}: the same {what} "
+            each: f"{name_rows(sorted(rows)).capitalize()}: the same {what} "
             "with different values. Keep one, or make them agree."
-            for each, positions in record.groupby(record).indices.items()
+            for each, rows in rows_of.items()
         }
-        header = next(iter(self._cell_types))
+        header = next(iter(self._cell_types), "")
         self._add_problems(sources, header, record.map(remedies))
 
     def _add_problems(self, sources: Any, header: str, remedies: Any) -> None:
@@ -161,3 +165,11 @@ class Batch:
         if header in self._cell_types:
             texts = [self._cell_types[header].shown(text) for text in texts]
         return [mask(text) if sum(map(str.isdigit, text)) >= 15 else text[:40] for text in texts]
+
+
+def _comparable(values: pd.Series) -> pd.Series:
+    """A number for each distinct value, even where the values are dicts."""
+    filled = values.dropna()
+    if len(filled) and isinstance(filled.iloc[0], dict):
+        values = values.map(repr)
+    return pd.Series(pd.factorize(values)[0], index=values.index)

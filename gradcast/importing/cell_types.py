@@ -5,6 +5,7 @@ first. The reader is called once for each distinct text, and returns None for "n
 """
 
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -14,7 +15,9 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db.models import Model
 
+from gradcast.encryption import mask
 from gradcast.importing.options import Options
+from gradcast.sheets.cells import UNCALCULATED
 from gradcast.spelling import Spellings, fold, letters
 
 Reader = Callable[[str], Any]
@@ -27,6 +30,11 @@ _PLACEHOLDERS = {
 _ALSO_NAMES = {"na", "nan", "nat", "null", "none", "nil"}
 _SHEET_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#{3,})")
 _LOST_DIGITS = re.compile(r"\d([.,]\d+[eE]\+?|[eE]\+)\d+")
+# 2,023,001 and 2.023.001 are a number format's doing. 101.201 may be a course's own code.
+_GROUPED_DIGITS = re.compile(
+    r"(?P<whole>[1-9]\d{0,2}((,\d{3})+|(\.\d{3}){2,}|( \d{3}){2,}))([.,]00?)?"
+)
+_LONG_NUMBER = re.compile(r"\d{14,}[\dXx]|\d{6}[ -]\d{8}[ -]\d{3}[\dXx]|\b\d{3}-\d\d-\d{4}\b")
 LOST_DIGITS = (
     "The spreadsheet stored this long number as a number and lost digits. Format the column as "
     "Text, enter or paste the numbers again from their source, and save the file again."
@@ -55,6 +63,11 @@ def is_placeholder(text: str) -> bool:
     return fold(text) in _PLACEHOLDERS
 
 
+def mask_long_numbers(text: str) -> str:
+    """For text from a column that nobody has called ID numbers, and that may hold some."""
+    return _LONG_NUMBER.sub(lambda found: mask(found[0]), text)
+
+
 def narrow(text: str) -> str:
     """Full-width digits and letters as their ordinary forms."""
     return unicodedata.normalize("NFKC", text)
@@ -76,7 +89,7 @@ class CellType:
 
     def shown(self, text: str) -> str:
         """The cell as a report may show it."""
-        return text
+        return mask_long_numbers(text)
 
     def read_column(self, column: ColumnInFile) -> tuple[list[Any], dict[int, str]]:
         """The value of each distinct text, and the fault of each that has none."""
@@ -89,9 +102,14 @@ class CellType:
             try:
                 if _SHEET_ERROR.fullmatch(text):
                     raise CellError("The cell's formula failed. Correct it, or empty the cell.")
+                if text == UNCALCULATED:
+                    raise CellError(
+                        "The cell's formula has no saved result. Open the file in Excel or "
+                        "LibreOffice and save it again."
+                    )
                 values[position] = read(text)
             except CellError as error:
-                faults[position] = str(error)
+                faults[position] = sys.intern(str(error))  # A million faults share a few remedies.
         return values, faults
 
 
@@ -146,6 +164,10 @@ class Code(Text):
             return self._refuse_long_numbers
         return self.read
 
+    def shown(self, text: str) -> str:
+        # Student IDs can be 15 digits long, and have to be found again.
+        return text if text.isdigit() and len(text) < 18 else super().shown(text)
+
     def _refuse_long_numbers(self, text: str) -> Any:
         if len(text) > 16 and text.isdigit():
             raise CellError(LOST_DIGITS)
@@ -159,8 +181,8 @@ class Code(Text):
                 raise CellError(LOST_DIGITS)
             if re.fullmatch(r"\d+[.,]00?", text):
                 text = re.split("[.,]", text)[0]
-            elif re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.00?)?", text):
-                text = text.split(".")[0].replace(",", "")
+            elif grouped := _GROUPED_DIGITS.fullmatch(text):
+                text = re.sub(r"\D", "", grouped["whole"])
         return super().read(text) or None
 
 

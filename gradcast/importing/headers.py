@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,6 +18,10 @@ from gradcast.spelling import fold, letters, split_aliases
 PROBLEM_HEADER = "What to correct"
 
 _BRACKETED = re.compile(r"[(\[【<][^)\]】>]*[)\]】>]")
+_SOMEONE_ELSE = re.compile(
+    "家长|父|母亲|监护|紧急|联系人|parent|guardian|father|mother|emergency|next of kin",
+    re.IGNORECASE,
+)
 _NUMBERING = re.compile(r"^(\d{1,2}[.、):]|[qQ]\d+[.:_ ])\s*")
 _ONE_SCRIPT = re.compile(r"[\u3400-\u9fff]+|[^\u3400-\u9fff]+")
 _ROW_COUNTER = re.compile(
@@ -49,13 +54,15 @@ class HeaderMatcher:
     def __init__(self, importer: Importer, chosen: Iterable[str] = ()) -> None:
         self._chosen = {fold(header) for header in chosen}
         self._aliases: dict[str, tuple[str, int]] = {}
+        self._meanings: dict[str, list[str]] = defaultdict(list)
         for column in importer.columns:
             for rank, alias in enumerate([column.name, *split_aliases(column.aliases)]):
                 self._aliases.setdefault(letters(alias), (column.name, rank))
+                self._meanings[letters(alias)].append(column.name)
 
     def match(self, header: str) -> tuple[str, tuple[int, int]] | None:
         """The header's field, and how far-fetched the match is: lower is surer."""
-        bare = _NUMBERING.sub("", _BRACKETED.sub("", narrow(header)))
+        bare = _NUMBERING.sub("", _BRACKETED.sub(_unless_telling, narrow(header)))
         for looseness, form in enumerate([header, bare]):
             if found := self._aliases.get(letters(form)):
                 return found[0], (looseness, found[1])
@@ -65,11 +72,20 @@ class HeaderMatcher:
             return halves[0][0], (1, min(halves[0][1], halves[1][1]))
         return None
 
+    def second_meaning(self, header: str, taken: Container[str]) -> str | None:
+        """“Student” is the ID, unless another column gives that. Then it is the name."""
+        return next((name for name in self._meanings[letters(header)] if name not in taken), None)
+
     def score(self, row: list[str]) -> int:
         """How many fields a row names, were it the header."""
         cells = [cell for cell in row if cell and len(cell) < 200]
         named = {found[0] for cell in cells if (found := self.match(cell))}
         return len(named) + sum(fold(cell) in self._chosen for cell in cells)
+
+
+def _unless_telling(bracketed: re.Match[str]) -> str:
+    """Brackets are decoration, except in "Phone (parent)"."""
+    return bracketed[0] if _SOMEONE_ELSE.search(bracketed[0]) else ""
 
 
 def layout_signature(headers: Iterable[str]) -> str:
@@ -151,6 +167,8 @@ def _match_fields(mapping: Mapping, importer: Importer, table: Table) -> None:
 
     sureness: dict[str, tuple[int, ...]] = {}
     for rank, _, header, name in sorted(matches):
+        if name in mapping.fields:
+            name = matcher.second_meaning(header, mapping.fields) or name
         winner = mapping.fields.get(name)
         if winner is None:
             mapping.targets[header], sureness[name] = name, rank

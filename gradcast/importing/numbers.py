@@ -61,6 +61,10 @@ class Number(CellType):
                     f"{possible['comma']:g}. Say which decimal mark the file uses "
                     "(--decimal-mark point or comma).",
                 )
+            elif not mark:
+                column.note(
+                    "a point is read as the decimal mark. If it is not, say so (--decimal-mark)."
+                )
             return possible[mark or "point"]
 
         return read
@@ -74,10 +78,14 @@ class Number(CellType):
 _CURRENCY = re.compile(
     r"[¥$€£₹]|rmb|cny|usd|eur|gbp|yuan|人民币|元|块|税前|约|左右|about|approx\.?"
 )
-_PER_YEAR = re.compile(r"年薪|[/每]年|(/|\bper|\ba) ?(year|yr|annum)|annual(ly)?|yearly|p\.a\.")
+_PER_YEAR = re.compile(
+    r"年薪|[/每]年|(/|\bper|\ba) ?(year|yr|annum)|annual(ly)?|yearly|p\.a\.|\blpa\b"
+)
 _PER_MONTH = re.compile(r"月薪|[/每]月|(/|\bper|\ba) ?(month|mth|mo)\b|monthly|[·x*]\d\d薪")
+_SHORTER_PERIOD = re.compile(r"hour|week|daily|\bday\b|[/每](小?时|周|天|日)")
 _AMOUNT = re.compile(r"([\d.,' ’]+?) ?(k|千|w|万)?")
-_MULTIPLES = {"k": 1e3, "千": 1e3, "w": 1e4, "万": 1e4}
+_EXPONENT = re.compile(r"\d(\.\d+)?e\+?\d\d?")
+_MULTIPLES = {"k": 1e3, "千": 1e3, "w": 1e4, "万": 1e4, "lakh": 1e5, "lpa": 1e5}
 _NOT_STATED = {"面议", "保密", "待定", "negotiable", "confidential", "undisclosed", "tbd"}
 _HIGHEST_SALARY = 1e9
 
@@ -88,7 +96,7 @@ class MonthlySalary(CellType):
 
     def reader(self, column: ColumnInFile) -> Reader:
         header = narrow(column.header).lower()
-        unit = re.search(r"千|万|\bk\b|thousand", header)
+        unit = re.search(r"千|万|\bk\b|thousand|lakh|\blpa\b", header)
         multiple = _MULTIPLES.get(unit[0], 1e3) if unit else 1
         yearly = bool(_PER_YEAR.search(header))
 
@@ -96,6 +104,12 @@ class MonthlySalary(CellType):
             text = narrow(text).lower()
             if text in _NOT_STATED:
                 return None
+            if _SHORTER_PERIOD.search(header):
+                raise CellError(
+                    "The column is not pay by month or year. Convert it, or leave it out."
+                )
+            if _EXPONENT.fullmatch(text):
+                text = f"{float(text):.2f}"
             months = 12 if _PER_YEAR.search(text) or (yearly and not _PER_MONTH.search(text)) else 1
             bare = _CURRENCY.sub("", _PER_MONTH.sub("", _PER_YEAR.sub("", text)))
             ends = [_AMOUNT.fullmatch(end.strip()) for end in re.split(r"[-–—~至到]| to ", bare)]

@@ -10,6 +10,7 @@ from django.utils import timezone
 from gradcast.encryption import decrypt, encrypt
 from gradcast.errors import RefusalError
 from gradcast.importing.batch import SOURCE, Batch
+from gradcast.importing.cell_types import mask_long_numbers
 from gradcast.importing.changes import count_changes, list_changes
 from gradcast.importing.declaration import Importer, importer_for
 from gradcast.importing.headers import (
@@ -29,6 +30,8 @@ from gradcast.sheets.table import Table
 
 # The sheet of bad rows has them all.
 PROBLEMS_LISTED = 5_000
+# UTF-8's byte-order mark, as it reads in cp1252 and in GB18030.
+_GARBLED_MARKS = ("ï»¿", "锘")
 
 
 @dataclass
@@ -118,6 +121,16 @@ def _read(source: Import, importer: Importer, options: Options, report: Report) 
         report.faults.append(str(refusal))
         return None
     report.sheet, report.sheets = reading.sheet, reading.sheets
+    if reading.table.headers and reading.table.headers[0].startswith(_GARBLED_MARKS):
+        report.faults.append(
+            "The file's text is garbled: it is UTF-8 that was opened as another encoding and "
+            "saved again. Import the original, or open that as UTF-8."
+        )
+        return None
+    # In a file without a header, someone's record stands in for it.
+    if any(header != mask_long_numbers(header) for header in reading.table.headers):
+        report.faults.append("The file has no header. Add a first row that names the columns.")
+        return None
     return reading.table
 
 

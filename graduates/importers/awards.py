@@ -63,7 +63,8 @@ class _Teams:
             return parts
         names: list[str] = []
         for part in _BETWEEN_MEMBERS.split(_ROLE_IN_TEAM.sub("", text)):
-            is_one = part.isascii() or fold(part) in self._by_name
+            # Only Chinese names are set apart by spaces alone.
+            is_one = not re.search("[\u3400-\u9fff]", part) or fold(part) in self._by_name
             names += [part.strip()] if is_one else part.split()
         return [name for name in names if name]
 

@@ -22,8 +22,21 @@ from graduates.models.students import FIRST_YEAR, LAST_YEAR
 
 _YES = ["yes", "y", "true", "t", "1", "是", "有", "√", "✓", "✔", "wahr", "ja", "oui", "sí", "ya"]
 _NO = ["no", "n", "false", "f", "0", "否", "不是", "无", "×", "✗", "falsch", "nein", "non", "tidak"]
-_POSTS = ["班长", "副班长", "团支书", "班委", "班干部", "学生干部", "学习委员", "monitor"]
-CLASS_CADRE = Choice({True: _YES + _POSTS, False: [*_NO, "非班干部"]})
+_POST = re.compile(
+    r"(是|(?![非不未无否没曾]).{0,6}(班长|支书|班委|干部|委员|主席|部长))(\(.*\))?|monitor"
+)
+
+
+class ClassCadre(Choice):
+    def read_unlisted(
+        self, text: str, known: dict[str, Any], column: ColumnInFile, remedy: str
+    ) -> Any:
+        if _POST.fullmatch(fold(text)):
+            return True
+        raise CellError(remedy)
+
+
+CLASS_CADRE = ClassCadre({True: _YES, False: [*_NO, "非班干部"]})
 
 GENDER = Choice(
     {
@@ -116,11 +129,21 @@ class GraduationYear(CellType):
             first, last = int(span[1]), int(span[2])
             if last > first or last == (first + 1) % 100:
                 return {max(last, first + 1)}
-        if short := re.fullmatch(r"(class of )?['’]?(\d\d)届?", text):
+        if short := re.fullmatch(r"(class of |[a-z]{3}-)?['’]?(\d\d)届?", text):
             return {2000 + int(short[2])}
-        if year := re.fullmatch(r"\D*(\d)[, ]?(\d{3})([.,]0+)?\D*", text):
+        if year := re.fullmatch(r"\D*(\d)[,. ]?(\d{3})([.,]0+)?\D*", text):
             return {int(year[1] + year[2])}
         return {each.year for each in date_readings(text).values()}
+
+
+class StudentNumber(Code):
+    """Refuses words, or an unusual footer or a column of names would become students."""
+
+    def read(self, text: str) -> Any:
+        is_words = not re.search(r"\d", text) and re.search(r"[\s\u3400-\u9fff]|^\W+$", text)
+        if is_words or text.endswith(("'", '"')):
+            raise CellError("This is not a student ID. Correct it, or delete the row.")
+        return super().read(text)
 
 
 _CHECK_WEIGHTS = [7, 9, 10, 5, 8, 4, 2, 1, 6, 3, 7, 9, 10, 5, 8, 4, 2]

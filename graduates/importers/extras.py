@@ -4,9 +4,17 @@ import re
 
 import pandas as pd
 
+from gradcast.encryption import mask
 from gradcast.frames import each_distinct, objects
 from gradcast.importing.batch import SOURCE, Batch
-from gradcast.importing.cell_types import Name, is_placeholder, narrow
+from gradcast.importing.cell_types import (
+    ColumnInFile,
+    Name,
+    Reader,
+    is_placeholder,
+    mask_long_numbers,
+    narrow,
+)
 from gradcast.importing.numbers import Number, readings
 from gradcast.importing.writer import Writer
 from gradcast.spelling import Spellings
@@ -29,6 +37,11 @@ _NEVER = re.compile(
     r"(placement|employment) status|byqx\w*|dw(mc|xz)\w*)\b|^status$"
     r"|姓名|学号|考生号|证号|证件|卡号|账号|电话|手机|联系|邮箱|微信|地址|住址|出生日期|备注"
     r"|薪|工资|单位|去向|就业(状态|情况)|签约"
+)
+_ID_NUMBERS = re.compile(
+    r"身份证|证件号|护照号"
+    r"|\b(ssn|sfzh|nric|passport|social security|national id|identity (card|n))",
+    re.IGNORECASE,
 )
 
 
@@ -59,6 +72,14 @@ class _Category(Name):
     def stored(self) -> set[str]:
         return self._stored
 
+    def reader(self, column: ColumnInFile) -> Reader:
+        read = super().reader(column)
+        # Extra attributes are stored and exported in the clear, which no ID number may be.
+        hide = mask if _ID_NUMBERS.search(column.header) else mask_long_numbers
+        if any(hide(text) != text for text in column.texts):
+            column.note("what may be ID numbers is kept masked.")
+        return lambda text: read(hide(text))
+
     def means_nothing(self, text: str) -> bool:
         # "None" is a fair answer to a question of the office's own.
         return is_placeholder(text) and text.lower() not in {"none", "无"}
@@ -71,9 +92,10 @@ def _attributes_of(batch: Batch) -> dict[str, ExtraAttribute]:
     attributes = {}
     for header in batch.mapping.open_headers:
         name = spellings.settle(header[:LONGEST_NAME])
+        texts = [] if _ID_NUMBERS.search(name) else batch.table.column(header)[1]
         attributes[header] = stored.get(name) or ExtraAttribute(
             name=name,
-            kind=guess_kind(batch.table.column(header)[1]).value,
+            kind=guess_kind(texts).value,
             use=guess_use(name).value,
         )
     return attributes

@@ -1,12 +1,13 @@
 """The `graduates` kind."""
 
+import re
 from collections.abc import Sequence
 from typing import ClassVar
 
 import pandas as pd
 
 from gradcast.encryption import mask_stored
-from gradcast.frames import each_distinct, read_frame
+from gradcast.frames import each_distinct, objects, read_frame
 from gradcast.importing.batch import Batch
 from gradcast.importing.cell_types import Code, Email, Name, PersonName
 from gradcast.importing.declaration import Column, importer_for
@@ -34,6 +35,10 @@ class GraduatesImporter(StudentRecordsImporter):
     columns: ClassVar[Sequence[Column]] = [
         STUDENT_ID,
         Column("name", PersonName(), NAME_ALIASES),
+        Column(
+            "given_name", PersonName(100), "first name, forename, given names, 名", exported=False
+        ),
+        Column("family_name", PersonName(99), "last name, surname, 姓", exported=False),
         Column("gender", cells.GENDER, "性别, XBMC, XB, XBDM, Stu_sex, sex, jenis kelamin"),
         Column(
             "major",
@@ -110,8 +115,11 @@ class GraduatesImporter(StudentRecordsImporter):
             rows["student_id"], Spellings(roster.numbers.values()).settle
         )
         rows["student"] = each_distinct(rows["student_id"], roster.find)
+        parts = objects(map(_full_name, rows.pop("given_name"), rows.pop("family_name")))
+        rows["name"] = rows["name"].where(rows["name"].notna(), parts)
         rows["extra"] = read_extras(batch)
         self._reject_lost_zeros(batch, roster)
+        self._note_odd_ids(batch)
         self._list_absent_students(batch)
 
     def _reject_lost_zeros(self, batch: Batch, roster: Roster) -> None:
@@ -123,6 +131,13 @@ class GraduatesImporter(StudentRecordsImporter):
         named_otherwise = name.notna() & stored_name.notna() & (name != stored_name)
         is_twin = rows["student"].isna() & meant.notna() & ~meant.isin(rows["student"].dropna())
         batch.reject(is_twin & ~named_otherwise, "student_id", roster.why_unknown)
+
+    def _note_odd_ids(self, batch: Batch) -> None:
+        rows = batch.rows
+        is_word = each_distinct(rows["student_id"], str.isalpha).eq(True)
+        if is_word.sum() * 2 < len(rows):
+            odd = is_word & rows["student"].isna() & batch.is_good
+            batch.note_rows(odd, "Unlike the others, these new IDs have no digit. Check them")
 
     def _list_absent_students(self, batch: Batch) -> None:
         present = batch.rows["student"].dropna().tolist()
@@ -162,3 +177,10 @@ class GraduatesImporter(StudentRecordsImporter):
         rows["class_cadre"] = each_distinct(rows["class_cadre"], lambda is_: "yes" if is_ else "no")
         extras = extra_columns(rows.pop("extra"), list(ExtraAttribute.objects.all()))
         return pd.concat([rows, pd.DataFrame(extras, index=rows.index)], axis=1)
+
+
+def _full_name(given: str | None, family: str | None) -> str | None:
+    """Half a name is no value, so that it cannot replace a whole one."""
+    if not (given and family):
+        return None
+    return family + given if re.match("[\u3400-\u9fff]", family) else f"{given} {family}"

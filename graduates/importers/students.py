@@ -7,19 +7,20 @@ import pandas as pd
 
 from gradcast.frames import each_distinct
 from gradcast.importing.batch import Batch
-from gradcast.importing.cell_types import Code, PersonName
+from gradcast.importing.cell_types import PersonName
 from gradcast.importing.declaration import Column, Importer
 from gradcast.importing.history import Step
 from gradcast.spelling import fold
 from graduates.changes import announce_students, students_of
+from graduates.importers.cells import StudentNumber
 from graduates.models import Student
 
 ID_ALIASES = (
     "学号, 学生学号, XH, Stu_id, student number, student no, student code, matriculation number, "
-    "matric no, roll number, roll no, registration number, SID, NIM, 学生编号, student, ID"
+    "matric no, roll number, roll no, registration number, SID, NIM, 学生编号, ID, student"
 )
-NAME_ALIASES = "姓名, 学生姓名, XM, Stu_name, student name, full name, nama, 名字, 学生"
-STUDENT_ID = Column("student_id", Code(), ID_ALIASES, required=True)
+NAME_ALIASES = "姓名, 学生姓名, XM, Stu_name, student name, full name, nama, 名字, 学生, student"
+STUDENT_ID = Column("student_id", StudentNumber(), ID_ALIASES, required=True)
 # Beside an ID, a name only serves to check it.
 NAME_TO_CHECK = Column("name", PersonName(), NAME_ALIASES, exported=False)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from courses.models import Course
-from tests.actions import bring, exported, refusal
+from tests.actions import bring, exported, refusal, workbook
 
 
 @pytest.fixture(autouse=True)
@@ -106,3 +106,45 @@ def test_wide_form_reports_a_bad_cell_in_its_own_column():
 
 def test_scores_without_a_course_are_not_a_wide_sheet():
     assert "course_code or course_name" in refusal("grades", "student_id,score,Quiz\n1,80,5")
+
+
+def test_wide_form_keeps_courses_whose_names_resemble_totals():
+    bring("grades", "学号,组合计数,综合计算机应用,合计,座号,平均分\n1,80,70,99,12,75")
+    assert sorted(exported("grades", "course_name")) == ["组合计数", "综合计算机应用"]
+
+
+def test_wide_form_gives_no_course_the_students_credits_or_remark():
+    source = bring("grades", "学号,数学,物理,学分,备注\n1,80,70,24,缓考")
+    assert exported("grades", "credits", "score") == [("", "80"), ("", "70")]
+    assert "“备注” is of no one course, and is left out." in source.report["notes"]
+
+
+def test_wide_form_with_several_columns_under_each_course():
+    bring("grades", "学号,数学,,,物理,,\n,平时,总评,学分,平时,总评,学分\n1,90,80,4,95,70,3")
+    assert exported("grades", "course_name", "score") == [("数学", "80"), ("物理", "70")]
+
+
+def test_wide_form_with_a_course_twice_makes_no_second_course():
+    assert "different values" in refusal("grades", "student_id,Maths,Maths\n1,40,70")
+
+
+def test_resits_and_retakes_in_columns_of_their_own():
+    bring("grades", "学号,课程号,成绩,补考成绩,重修成绩\n1,C1,40,55,70\n2,C1,80,,")
+    assert exported("grades", "attempt", "score") == [
+        ("1", "40"),
+        ("resit", "55"),
+        ("retake", "70"),
+        ("1", "80"),
+    ]
+
+
+def test_grade_points_are_pointed_out():
+    source = bring("grades", "student_id,course,score\n1,Art,3.7\n2,Art,2\n1,Law,4")
+    assert "look like grade points" in source.report["notes"][0]
+
+
+def test_a_formula_without_a_saved_result_is_no_blank():
+    data = workbook([["student_id", "Maths", "Art"], ['="1"', "=60+5", 70]])
+    said = refusal("grades", data)
+    assert "2 | Maths | #UNCALCULATED! | The cell's formula has no saved result" in said
+    assert "roster" not in said

@@ -113,3 +113,16 @@ def test_an_exported_status_stays_derived_when_the_mapping_changes():
 
 def test_details_without_a_destination_are_not_dropped_silently():
     assert "belong to" in refusal("outcomes", "student_id,destination,monthly_salary\n1,,8000")
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "monthly"), [("Salary (LPA)", "6", "50000"), ("Salary", "8.5E+03", "8500")]
+)
+def test_salaries_in_other_notations(header, cell, monthly):
+    bring("outcomes", f"student_id,destination,{header}\n1,10,{cell}")
+    assert exported("outcomes", "monthly_salary") == [monthly]
+
+
+def test_hourly_pay_is_not_taken_for_monthly():
+    said = refusal("outcomes", "student_id,destination,Pay (per hour)\n1,10,25")
+    assert "not pay by month or year" in said

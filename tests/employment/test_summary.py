@@ -46,3 +46,11 @@ def test_records_go_before_an_imported_band():
     bring("grades", "student_id,course_code,course_type,score\n1,A,basic,90")
     assert exported("summary", "basic_grade", "practical_grade") == [("excellent", "good")]
     assert "and they count" in bring("summary", "student_id,basic_grade\n1,good").report["notes"][0]
+
+
+def test_weak_is_stored_though_a_student_without_awards_showed_it_already(office):
+    bring("graduates", "student_id\n1")
+    file = "student_id,professional_grade,competition_ability\n1,90,weak"
+    bring("summary", file)
+    assert exported("summary", "competition_ability") == ["weak"]
+    assert bring("summary", file).counts["unchanged"] == 1

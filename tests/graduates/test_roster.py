@@ -95,3 +95,77 @@ def test_extra_attributes_of_sensitive_kinds_are_recognised(use, names):
 def test_the_database_keeps_the_invariants(fields):
     with pytest.raises(IntegrityError):
         Student.objects.create(**fields)
+
+
+@pytest.mark.parametrize("header", ["XH,XM\n学号,姓名", "学号,姓名\nStudent ID,Name", "ID,Student"])
+def test_headers_that_could_make_false_students(header):
+    bring("graduates", f"{header}\n2023001,Ann")
+    assert exported("graduates", "student_id", "name") == [("2023001", "Ann")]
+
+
+def test_words_are_no_student_id():
+    assert "3 | 学号 | 合计 | This is not a student ID" in refusal(
+        "graduates", "学号,姓名\n1,王伟\n合计,男1人 女0人"
+    )
+
+
+@pytest.mark.parametrize("written", ["2,023,001", "2.023.001", "2 023 001"])
+def test_an_id_under_a_number_format(written):
+    bring("graduates", f"student_id;cohort\n{written};2.027")
+    assert exported("graduates", "student_id", "cohort") == [("2023001", "2027")]
+
+
+def test_a_name_in_two_columns():
+    bring("graduates", "ID,Last name,First name\n1,Lee,Ann\n2,王,伟")
+    assert exported("graduates", "name") == ["Ann Lee", "王伟"]
+
+
+def test_a_post_makes_a_class_cadre():
+    bring("graduates", "学号,班干部\n1,体育委员\n2,是（班长）\n3,非班干部")
+    assert exported("graduates", "class_cadre") == ["yes", "yes", "no"]
+
+
+def test_id_numbers_in_extra_attributes_are_masked():
+    bring(
+        "graduates",
+        f"student_id,Passport,Guardian\n1,123456789,Mother {ID_NUMBER}",
+        accept_new=True,
+    )
+    assert exported("graduates", "Passport", "Guardian") == [
+        ("******789", "Mother **************123X")
+    ]
+    assert bring("graduates", command("export_records", "graduates")).counts["unchanged"] == 1
+
+
+@pytest.mark.parametrize("content", ["student_id,gender\n1,{}", "1,Ann,{}\n2,Bo,"])
+def test_an_id_number_in_the_wrong_place_stays_out_of_the_report(content):
+    source = attempt("graduates", content.format(ID_NUMBER))
+    assert source.state == "refused"
+    assert ID_NUMBER not in str(source.report) + source.run.error
+
+
+def test_an_export_that_was_opened_in_the_wrong_encoding():
+    garbled = "student_id,name\n1,José".encode("utf-8-sig").decode("cp1252")
+    assert "garbled" in refusal("graduates", garbled)
+
+
+def test_a_parents_details_are_not_the_students():
+    bring("graduates", "student_id,Name (in full),Phone (parent)\n1,Ann,0138")
+    assert exported("graduates", "name", "phone") == [("Ann", "")]
+
+
+def test_a_word_among_numeric_ids_is_pointed_out():
+    source = bring("graduates", "student_id,name\n1,Ann\n2,Bo\nRegistrar,Dr Roe")
+    assert source.report["notes"][0].endswith("no digit. Check them: row 4.")
+
+
+def test_a_graduation_month_as_excel_shows_it():
+    bring("graduates", "student_id,graduation date\n1,Jun-27")
+    assert exported("graduates", "cohort") == ["2027"]
+
+
+def test_a_point_that_may_group_thousands_is_pointed_out():
+    source = bring("graduates", "student_id;Grant\n1;1.250", accept_new=True)
+    assert "a point is read as the decimal mark" in source.report["notes"][0]
+    bring("graduates", "student_id;Grant\n1;1.250", decimal_mark="comma")
+    assert exported("graduates", "Grant") == ["1250"]
