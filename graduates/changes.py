@@ -5,16 +5,12 @@ from typing import Any
 
 from django.dispatch import Signal
 
-from gradcast.runs.execution import Work
-from gradcast.runs.queue import Job
 from graduates.models import Student
 
 # Sent once for a whole write, inside its transaction, with `students`: a list of primary keys,
 # or None for everyone. Receivers run in the order of INSTALLED_APPS, so summaries are fresh
 # by the time forecasts are made.
 students_changed = Signal()
-
-REFRESH_EVERYONE = Job(f"{__name__}.refresh_everyone", "Apply changed rules to all students")
 
 
 def announce_students(students: Iterable[int]) -> None:
@@ -32,8 +28,3 @@ def students_of(model: Any, ids: list[Any]) -> set[int]:
 
 def announce_everyone() -> None:
     students_changed.send(Student, students=None)
-
-
-def refresh_everyone(work: Work) -> None:
-    with work.committing():
-        announce_everyone()

@@ -28,7 +28,9 @@ _NOT_A_SHEET = (
 
 def read_delimited(data: bytes) -> Grid:
     # No limit on "mess": IDs, codes and punctuation are what these files are made of.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    # Best first, except that text is hardly ever valid UTF-8 by chance.
+    match = max(matches, key=lambda m: m.encoding == "utf_8" and b"\0" not in data, default=None)
     text = "" if match is None else str(match)
     # Fixed-width exports leave a NUL here and there. Pictures and archives are full of them.
     if match is None or text.count("\0") > len(text) / 20 or text.startswith("%PDF"):

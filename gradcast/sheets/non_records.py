@@ -31,6 +31,7 @@ _CODE = re.compile(r"[A-Za-z_./-]*\d[\w./-]*", re.ASCII)
 _WORDS = re.compile(r"[^\W\d_a-zA-Z]{2}|[a-zA-Z]{2}[:,]? +\S|^\D+$")
 _ROWS_SAMPLED = 200
 _SHORTEST_ID = 5
+_MOST_FULL_TOTALS = 2
 
 
 def rows_to_skip(grid: Grid, header: Header, score: HeaderScore) -> dict[str, list[int]]:
@@ -64,6 +65,9 @@ def rows_to_skip(grid: Grid, header: Header, score: HeaderScore) -> dict[str, li
         if (text := grid.texts[code]).casefold() in seen_above
         or (not text.isdigit() and (_TOTAL.fullmatch(text) or _NOTE.fullmatch(text)))
     ]
+    # "Average" is a value like any other where it recurs, and leads rows with every cell filled.
+    full_leads, recurrences = np.unique(leads[counts == body.shape[1]], return_counts=True)
+    categories = set(full_leads[recurrences > _MOST_FULL_TOTALS].tolist())
     for row in np.flatnonzero(np.isin(leads, suspects) | (counts == 1)).tolist():
         cells = [grid.texts[code] for code in body[row]]
         lead, *others = filter(None, cells)
@@ -71,7 +75,9 @@ def rows_to_skip(grid: Grid, header: Header, score: HeaderScore) -> dict[str, li
             skipped["repeated header"].append(row)
         elif body[row].tobytes() in titles:
             skipped["note row"].append(row)
-        elif any(_is_id(cells[column], lengths) for column, lengths in code_lengths.items()):
+        elif leads[row] in categories or any(
+            _is_id(cells[column], lengths) for column, lengths in code_lengths.items()
+        ):
             continue
         elif not others and cells[0].isdigit() and not is_field(header.names[0]):
             skipped["empty row"].append(row)  # A form's rows are numbered before they are filled.

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from employment.models import Destination, Employer, EmployerSize, Outcome, Summary
-from graduates.changes import REFRESH_EVERYONE
+from graduates.changes import announce_everyone
 from tests.actions import bring, exported, refusal
 
 HEADER = "student_id,destination,employer,employer_type,employer_size,reported_on\n"
@@ -104,10 +104,10 @@ def test_a_new_status_needs_consent_and_is_then_known():
 def test_an_exported_status_stays_derived_when_the_mapping_changes():
     bring("outcomes", f"student_id,destination,status,employer\n1,10,{SMALL},Acme")
     Employer.objects.update(size=EmployerSize.objects.get(code="large"))
-    REFRESH_EVERYONE.run_here()
+    announce_everyone()
     assert status() == "Large enterprise"
     Destination.objects.filter(code="10").update(outcome_class=3)
-    REFRESH_EVERYONE.run_here()
+    announce_everyone()
     assert status() == "State-owned"
 
 

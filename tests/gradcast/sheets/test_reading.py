@@ -349,3 +349,12 @@ def test_a_word_processors_line_break_keeps_words_apart():
 
 def test_a_row_of_units_joins_the_header():
     assert read("id,score\n,(%)\n1,80\n") == [["id", "score (%)"], ["1", "80"]]
+
+
+@pytest.mark.parametrize("name", ["Jääskeläinen", "欧阳娜娜", "王伟"])
+def test_a_short_file_in_utf8_is_never_taken_for_another_encoding(name):
+    assert read(f"id,name\r\n2023000,{name}\r\n")[1] == ["2023000", name]
+
+
+def test_a_value_that_recurs_in_full_rows_is_no_total():
+    assert len(read("name,score\n" + "Average,70\nHigh,90\n" * 3)) == 7
