@@ -3,7 +3,9 @@
 from importlib import import_module
 from typing import Any
 
-_ESTIMATORS = {"corr-id3": "CorrelationID3"}
+_ESTIMATORS = {
+    "corr-id3": "estimators.CorrelationID3",
+}
 
 LEARNER_NAMES = tuple(_ESTIMATORS)
 
@@ -12,4 +14,5 @@ def make_learner(name: str, **params: Any) -> Any:
     """Return the unfitted scikit-learn estimator called `name`."""
     if name not in _ESTIMATORS:
         raise ValueError(f"Unknown learner {name!r}. Choose from: {', '.join(LEARNER_NAMES)}.")
-    return getattr(import_module("mining.learners.estimators"), _ESTIMATORS[name])(**params)
+    module, estimator = _ESTIMATORS[name].split(".")
+    return getattr(import_module(f"{__name__}.{module}"), estimator)(**params)

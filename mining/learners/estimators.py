@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
+from sklearn.utils.validation import check_is_fitted
 
 from mining.learners.columns import named_columns
 from mining.learners.criteria import correlation_score
-from mining.learners.encoding import encode_attribute, encode_labels
+from mining.learners.encoding import encode_attribute
 from mining.learners.fitting import TreeFitter
+from mining.learners.inputs import as_frame, read_labels
 from mining.learners.tuning import default_penalty, tune
 
 
@@ -38,10 +39,10 @@ class CorrelationID3(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        frame = _as_frame(X)
+        frame = as_frame(X)
         columns = named_columns(frame)
         self._check_parameters(list(columns))
-        self.classes_, labels = _read_labels(y, len(frame))
+        self.classes_, labels = read_labels(y, len(frame))
         attributes = [encode_attribute(name, column) for name, column in columns.items()]
         weights = {name: 1.0 + alpha for name, alpha in (self.adjustments or {}).items()}
         fitter = TreeFitter(attributes, self.classes_, labels, weights)
@@ -63,7 +64,7 @@ class CorrelationID3(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
             return self.tree_.apply(X)
-        frame = _as_frame(X)
+        frame = as_frame(X)
         if frame.shape[1] != self.n_features_in_:
             raise ValueError(
                 f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
@@ -100,30 +101,3 @@ class CorrelationID3(ClassifierMixin, BaseEstimator):
 
 def _within(value: Any, low: float, high: float) -> bool:
     return isinstance(value, Real) and low <= float(value) <= high
-
-
-def _as_frame(X: Any) -> pd.DataFrame:
-    if isinstance(X, pd.DataFrame):
-        return X
-    # A list that mixes text and numbers would otherwise become all text.
-    array = check_array(X, dtype=object if isinstance(X, list) else None, ensure_all_finite=False)
-    return pd.DataFrame(array, copy=False).infer_objects().add_prefix("x")
-
-
-def _read_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
-    if y is None:
-        raise ValueError("Fitting requires y to be passed, but the target y is None.")
-    if isinstance(y, list):
-        y = np.array(y, object)  # so that NaN among text is not read as the class "nan"
-    if isinstance(y, pd.Series | pd.api.extensions.ExtensionArray):
-        labels = pd.Series(y).array
-    else:
-        labels = column_or_1d(y, warn=True)
-    if len(labels) != n_rows or not n_rows:
-        raise ValueError(
-            f"Fitting needs a label for each row: got {len(labels)} for {n_rows} rows."
-        )
-    classes, positions = encode_labels(labels)
-    if classes.dtype.kind == "f" and not all(value.is_integer() for value in classes.tolist()):
-        raise ValueError("Unknown label type: continuous. The labels must be classes.")
-    return classes, positions
