@@ -1,16 +1,17 @@
 """Judge a learner on rows that it never saw, beside the base rate."""
 
+import itertools
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
 from mining.learners.encoding import encode_labels
-from mining.learners.folds import stratified_folds
-from mining.learners.metrics import held_out_figures
+from mining.learners.folds import Split, splits_of, stratified_folds
+from mining.learners.metrics import cohort_figures, group_figures, held_out_figures
 from mining.learners.shrinkage import LOWEST_PROBABILITY
 
 SMALL_TABLE_ROWS = 5_000  # below this, ten folds are cheap and five would understate the model
@@ -19,9 +20,7 @@ MIN_BACKTEST_TRAINING_ROWS = 100
 MIN_BACKTEST_ROWS = 50
 
 
-class _Split(NamedTuple):
-    train: np.ndarray
-    test: np.ndarray
+Progress = Callable[[int, int], None]
 
 
 def evaluate(
@@ -30,37 +29,100 @@ def evaluate(
     labels: Any,
     *,
     cohorts: pd.Series | None = None,
+    groups: pd.DataFrame | None = None,
     seed: int = 0,
-    on_progress: Callable[[int, int], None] | None = None,
+    on_progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Return held-out figures as JSON: a backtest where cohorts allow, else cross-validation.
 
-    `labels` and `cohorts` match the frame by position. `on_progress(done, total)` is called before
-    the first fit and after each one, and may raise to cancel.
+    `labels`, `cohorts` and `groups` match the frame by position. The model never sees `groups`:
+    each of its columns, such as gender, only divides up the errors. `on_progress(done, total)` is
+    called before the first fit and after each one, and may raise to cancel.
     """
-    started = time.perf_counter()
-    classes, actual = _read_labels(frame, labels, cohorts)
-    backtest = {} if cohorts is None else _backtest_splits(cohorts)
-    splits = list(backtest.values()) or _cross_validation_splits(actual, seed)
-    report_progress = on_progress or (lambda done, total: None)
-    forecasts, base_rates = [], []
-    report_progress(0, len(splits))
-    for train, test in splits:
-        model = clone(learner).fit(frame.iloc[train], actual[train])
-        forecast = np.zeros((len(test), len(classes)))
-        forecast[:, model.classes_] = model.predict_proba(frame.iloc[test])
-        forecasts.append(_floored(forecast))
-        shares = np.bincount(actual[train], minlength=len(classes)) / len(train)
-        base_rates.append(_floored(np.tile(shares, (len(test), 1))))
-        report_progress(len(forecasts), len(splits))
-    tested = actual[np.concatenate([split.test for split in splits])]
-    return {
-        "method": "backtest" if backtest else "cross-validation",
-        "folds": len(splits),
-        "tested_cohorts": list(backtest),
-        **held_out_figures(classes.tolist(), tested, np.vstack(forecasts), np.vstack(base_rates)),
-        "seconds": time.perf_counter() - started,
-    }
+    if groups is not None and len(groups) != len(frame):
+        raise ValueError("The groups must have one entry for every row.")
+    exam = Examination(frame, labels, cohorts, seed)
+    advance = progress_counter(on_progress, len(exam.splits))
+    figures, forecast = exam.sit(learner, lambda model, split: advance())
+    if groups is not None:
+        figures["groups"] = group_figures(groups.iloc[exam.tested], exam.answers, forecast)
+    return figures
+
+
+def progress_counter(on_progress: Progress | None, total: int) -> Callable[[], None]:
+    """Report that nothing is done yet, and return a function that reports one step more."""
+    steps = itertools.count()
+
+    def advance() -> None:
+        if on_progress:
+            on_progress(next(steps), total)
+
+    advance()
+    return advance
+
+
+class Examination:
+    """A table split into folds, on which any number of learners can be judged alike."""
+
+    def __init__(
+        self, frame: pd.DataFrame, labels: Any, cohorts: pd.Series | None, seed: int
+    ) -> None:
+        self.frame = frame
+        self.classes, self.actual = _read_labels(frame, labels, cohorts)
+        self.backtest = {} if cohorts is None else _backtest_splits(cohorts)
+        self.splits = list(self.backtest.values()) or _cross_validation_splits(self.actual, seed)
+        self.tested = np.concatenate([split.test for split in self.splits])
+        self.answers = self.actual[self.tested]
+
+    def rows(self, positions: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
+        """Return some rows with their own labels, since a learner's parameter may name a class."""
+        return self.frame.iloc[positions], self.classes[self.actual[positions]]
+
+    def timed_fit(self, learner: Any, positions: np.ndarray) -> tuple[Any, float]:
+        model, (frame, labels) = clone(learner), self.rows(positions)
+        started = time.perf_counter()
+        model.fit(frame, labels)
+        return model, time.perf_counter() - started
+
+    def sit(
+        self, learner: Any, after_fold: Callable[[Any, Split], None]
+    ) -> tuple[dict[str, Any], np.ndarray]:
+        """Return the learner's figures, and its forecast for the `tested` rows."""
+        started = time.perf_counter()
+        forecasts, timings = [], []
+        for split in self.splits:
+            model, seconds = self.timed_fit(learner, split.train)
+            forecasts.append(self._forecast(model, split))
+            timings.append(seconds)
+            after_fold(model, split)
+        forecast = np.vstack(forecasts)
+        base_rate = np.vstack([self._base_rate(split) for split in self.splits])
+        return {
+            "method": "backtest" if self.backtest else "cross-validation",
+            "folds": len(self.splits),
+            "tested_cohorts": list(self.backtest),
+            **held_out_figures(self.classes.tolist(), self.answers, forecast, base_rate),
+            "by_cohort": self._by_cohort(forecasts) if self.backtest else [],
+            "fit_seconds": float(np.median(timings)),  # the first fit may also compile
+            "seconds": time.perf_counter() - started,
+        }, forecast
+
+    def _forecast(self, model: Any, split: Split) -> np.ndarray:
+        forecast = np.zeros((len(split.test), len(self.classes)))
+        known = self.classes.searchsorted(model.classes_)
+        forecast[:, known] = model.predict_proba(self.frame.iloc[split.test])
+        return _floored(forecast)
+
+    def _base_rate(self, split: Split) -> np.ndarray:
+        counts = np.bincount(self.actual[split.train], minlength=len(self.classes))
+        return _floored(np.tile(counts / counts.sum(), (len(split.test), 1)))
+
+    def _by_cohort(self, forecasts: list[np.ndarray]) -> list[dict[str, Any]]:
+        return [
+            {"cohort": cohort}
+            | cohort_figures(self.actual[split.test], forecast, self._base_rate(split))
+            for (cohort, split), forecast in zip(self.backtest.items(), forecasts, strict=True)
+        ]
 
 
 def _read_labels(
@@ -76,27 +138,23 @@ def _read_labels(
     return classes, actual
 
 
-def _backtest_splits(cohorts: pd.Series) -> dict[int, _Split]:
+def _backtest_splits(cohorts: pd.Series) -> dict[int, Split]:
     """Return a split for each recent cohort with enough history, or none if they test too few."""
     years = pd.to_numeric(pd.Series(cohorts)).to_numpy(dtype=np.float64, na_value=np.nan)
     known = years[~np.isnan(years)]
     if 2 * len(known) < len(years):  # the backtest would say nothing of most rows
         return {}
     splits = {
-        int(year): _Split(np.flatnonzero(years < year), np.flatnonzero(years == year))
+        int(year): Split(np.flatnonzero(years < year), np.flatnonzero(years == year))
         for year in np.unique(known)[-MAX_TESTED_COHORTS:]
         if np.count_nonzero(years < year) >= MIN_BACKTEST_TRAINING_ROWS
     }
     return splits if sum(len(split.test) for split in splits.values()) >= MIN_BACKTEST_ROWS else {}
 
 
-def _cross_validation_splits(actual: np.ndarray, seed: int) -> list[_Split]:
+def _cross_validation_splits(actual: np.ndarray, seed: int) -> list[Split]:
     n_folds = min(10 if len(actual) < SMALL_TABLE_ROWS else 5, len(actual))
-    folds = stratified_folds(actual, n_folds, np.random.default_rng(seed))
-    return [
-        _Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
-        for fold in range(n_folds)
-    ]
+    return splits_of(stratified_folds(actual, n_folds, np.random.default_rng(seed)))
 
 
 def _floored(probabilities: np.ndarray) -> np.ndarray:

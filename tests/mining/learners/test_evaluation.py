@@ -69,7 +69,8 @@ def test_figures_match_scikit_learns():
     assert figures["accuracy"] == metrics.accuracy_score(actual, predicted)
     assert figures["confusion"] == metrics.confusion_matrix(actual, predicted).tolist()
     truth, guess = actual == 1, predicted == 1
-    assert figures["per_class"][1] == pytest.approx(
+    scalars = {k: v for k, v in figures["per_class"][1].items() if not isinstance(v, list | dict)}
+    assert scalars == pytest.approx(
         {
             "class": "b",
             "support": truth.sum(),
@@ -79,6 +80,7 @@ def test_figures_match_scikit_learns():
             "recall": metrics.recall_score(truth, guess),
             "f1": metrics.f1_score(truth, guess),
             "auc": metrics.roc_auc_score(truth, forecast[:, 1]),
+            "average_precision": metrics.average_precision_score(truth, forecast[:, 1]),
         }
     )
 
@@ -172,3 +174,38 @@ def test_progress_is_reported_and_can_cancel():
     with pytest.raises(InterruptedError):
         evaluated(*graduates(100), on_progress=cancel_at_two)
     assert calls == [(0, 10), (1, 10), (2, 10)]
+
+
+def test_learners_see_the_labels_themselves():
+    learner = DummyClassifier(strategy="constant", constant="study")
+    result = evaluate(learner, *graduates(100))
+    assert [each["recall"] for each in result["per_class"]] == [0, 0, 1]
+
+
+def test_cohorts_add_up_to_the_backtest():
+    result = evaluated(*graduates(500), cohorts=pd.Series([1] * 200 + [2] * 100 + [3] * 200))
+    cohorts = pd.DataFrame(result["by_cohort"]).set_index("cohort")
+    assert cohorts.rows.to_dict() == {2: 100, 3: 200}
+    assert np.average(
+        cohorts[["accuracy", "log_loss", "base_log_loss"]], 0, cohorts.rows
+    ) == pytest.approx([result["accuracy"], result["log_loss"], result["base_rate"]["log_loss"]])
+    assert evaluated(*graduates(100))["by_cohort"] == []
+
+
+def test_groups_show_whom_the_model_fails():
+    frame = pd.DataFrame({"x": np.arange(400) % 2}, index=np.arange(400)[::-1])
+    labels = np.where(np.arange(400) < 40, 1, frame.x)
+    groups = pd.DataFrame({"gender": ["F"] * 40 + ["M"] * 350 + ["X"] * 4 + [None] * 6})
+    men, women = evaluated(frame, labels, groups=groups)["groups"]
+    assert (men["value"], men["rows"], men["error_rate"]) == ("M", 350, 0)
+    assert (women["attribute"], women["error_rate"]) == ("gender", 0.5)
+    assert (women["recall"], women["false_alarms"]) == ([None, 0.5], [0.5, None])
+    assert women["error_interval"] == pytest.approx([0.352, 0.648], abs=0.001)
+
+
+def test_only_the_twelve_largest_groups_are_listed():
+    groups = pd.DataFrame({"town": [str(size) for size in range(5, 25) for _ in range(size)]})
+    listed = evaluated(*graduates(len(groups)), groups=groups)["groups"]
+    assert [each["rows"] for each in listed] == list(range(24, 12, -1))
+    with pytest.raises(ValueError, match="every row"):
+        evaluated(*graduates(100), groups=groups)
