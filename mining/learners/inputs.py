@@ -4,9 +4,45 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, column_or_1d
 
+from mining.learners.columns import named_columns
 from mining.learners.encoding import encode_labels
+
+
+class TableClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier of tables whose columns hold numbers or categories, with missing cells."""
+
+    def _read_training(self, X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
+        """Note the columns and the classes. Return a frame, and each row's position in those."""
+        frame = as_frame(X)
+        names = list(named_columns(frame))
+        self.classes_, labels = read_labels(y, len(frame))
+        self.n_features_in_ = len(names)
+        if isinstance(X, pd.DataFrame):
+            self.feature_names_in_ = np.array(names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+        return frame, labels
+
+    def _read_rows(self, X: Any, attributes: list[str]) -> pd.DataFrame:
+        """Columns go by name if they had names in training too, and otherwise by position."""
+        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
+            return X
+        frame = as_frame(X)
+        if frame.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return frame.set_axis(attributes, axis="columns")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        return tags
 
 
 def as_frame(X: Any) -> pd.DataFrame:
