@@ -5,6 +5,11 @@ from typing import Any
 
 _ESTIMATORS = {
     "corr-id3": "estimators.CorrelationID3",
+    "id3": "estimators.ID3",
+    "priority-id3": "estimators.PriorityID3",
+    "correction-id3": "estimators.CorrectionID3",
+    "c45": "estimators.C45",
+    "ensemble": "ensemble.Ensemble",
 }
 
 LEARNER_NAMES = tuple(_ESTIMATORS)

@@ -42,6 +42,12 @@ def read_categories(column: Any) -> tuple[np.ndarray, list[str]]:
     return positions, [category_text(value) for value in values.tolist()]
 
 
+def declared_values(column: Any) -> list[Any] | None:
+    """Return a categorical column's values in their own order, whether or not any cell has them."""
+    dtype = getattr(column, "dtype", None)
+    return dtype.categories.tolist() if isinstance(dtype, pd.CategoricalDtype) else None
+
+
 def distinct_values(column: Any) -> tuple[np.ndarray, np.ndarray]:
     """Return each cell's position among the column's values (-1 if missing), and those values."""
     if isinstance(column, pd.Categorical):

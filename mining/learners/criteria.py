@@ -44,3 +44,39 @@ def correlation_score(table: np.ndarray, sizes: np.ndarray, m: int) -> float:
     """Score a split as correlation-coefficient simplified ID3 does."""
     gain, correlation = gain_and_correlation(table, sizes, m)
     return correlation * gain / m
+
+
+@cfunc(CRITERION, **OPTIONS)
+def correlation(table: np.ndarray, sizes: np.ndarray, m: int) -> float:
+    return gain_and_correlation(table, sizes, m)[1]
+
+
+@kernel
+def _weighted_log(count: float) -> float:
+    return count * math.log(count) if count > 1e-9 else 0.0  # sums of fractions leave dust
+
+
+@kernel
+def _gain_in_bits(table: np.ndarray, sizes: np.ndarray, m: int) -> float:
+    n = saved = 0.0
+    for value in range(m):
+        n += sizes[value]
+        saved -= _weighted_log(sizes[value])
+    for label in range(table.shape[1]):
+        total = 0.0
+        for value in range(m):
+            total += table[value, label]
+            saved += _weighted_log(table[value, label])
+        saved -= _weighted_log(total)
+    return (saved + _weighted_log(n)) / (n * math.log(2))
+
+
+@cfunc(CRITERION, **OPTIONS)
+def information_gain(table: np.ndarray, sizes: np.ndarray, m: int) -> float:
+    return _gain_in_bits(table, sizes, m)
+
+
+@cfunc(CRITERION, **OPTIONS)
+def gain_per_value(table: np.ndarray, sizes: np.ndarray, m: int) -> float:
+    """Correct information gain for its bias towards attributes with many values."""
+    return _gain_in_bits(table, sizes, m) / m

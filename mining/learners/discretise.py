@@ -13,7 +13,9 @@ COMMON_SHARE = 0.02
 LARGEST = sys.float_info.max
 
 
-def bin_ranges(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def bin_ranges(
+    numbers: np.ndarray, n_quantiles: int = N_QUANTILES
+) -> tuple[np.ndarray, np.ndarray]:
     """Return the lowest and the highest value in each bin. Few distinct values get a bin each."""
     ordered = np.sort(numbers)
     # Infinities count as the largest floats, so that every threshold is finite.
@@ -21,25 +23,25 @@ def bin_ranges(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not len(ordered):
         return ordered, ordered
     starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
-    if len(starts) >= N_QUANTILES:
-        starts = _fewer_starts(ordered, starts)
+    if len(starts) >= n_quantiles:
+        starts = _fewer_starts(ordered, starts, n_quantiles)
     return ordered[np.concatenate(([0], starts))], ordered[np.concatenate((starts - 1, [-1]))]
 
 
-def _fewer_starts(ordered: np.ndarray, starts: np.ndarray) -> np.ndarray:
+def _fewer_starts(ordered: np.ndarray, starts: np.ndarray, n_quantiles: int) -> np.ndarray:
     """Give each common value, such as zero awards, its own bin, and cut the rest at quantiles."""
     bounds = np.concatenate(([0], starts, [len(ordered)]))
     repeats = np.diff(bounds)
     common = repeats >= COMMON_SHARE * len(ordered)
-    edges = _round_quantiles(ordered[np.repeat(~common, repeats)])
+    edges = _round_quantiles(ordered[np.repeat(~common, repeats)], n_quantiles)
     cuts = (ordered.searchsorted(edges, side="right"), bounds[:-1][common], bounds[1:][common])
     starts = np.unique(np.concatenate(cuts))
     return starts[(starts > 0) & (starts < len(ordered))]
 
 
-def _round_quantiles(ordered: np.ndarray) -> np.ndarray:
+def _round_quantiles(ordered: np.ndarray, n_quantiles: int) -> np.ndarray:
     """Return the roundest number from each quantile up to the next, to keep thresholds short."""
-    quantiles = ordered[np.linspace(0, len(ordered) - 1, N_QUANTILES).astype(np.intp)]
+    quantiles = ordered[np.linspace(0, len(ordered) - 1, n_quantiles).astype(np.intp)]
     low, high = quantiles[:-1], quantiles[1:]
     edges = low
     with np.errstate(all="ignore"):  # an empty or overflowing gap gives NaN, and keeps its quantile

@@ -5,9 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from mining.learners.columns import distinct_values, holds_numbers, read_categories, read_numbers
-from mining.learners.discretise import bin_codes, bin_ranges
+from mining.learners.columns import (
+    category_text,
+    declared_values,
+    distinct_values,
+    holds_numbers,
+    read_categories,
+    read_numbers,
+)
+from mining.learners.discretise import N_QUANTILES, bin_codes, bin_ranges
 from mining.learners.routing import CODE, LAST_CODE, MISSING
+
+MOST_EXACT_NUMBERS = 65_000  # leaves codes to spare for the bins of common values
 
 
 @dataclass(frozen=True)
@@ -34,13 +43,17 @@ class CodedAttribute:
         return None
 
 
-def encode_attribute(name: str, column: Any) -> CodedAttribute:
+def encode_attribute(name: str, column: Any, *, exact: bool = False) -> CodedAttribute:
+    """With `exact`, each number has its own bin and declared categories keep their order."""
     if holds_numbers(column):
         numbers = read_numbers(name, column)
-        lowest, highest = bin_ranges(numbers)
+        lowest, highest = bin_ranges(numbers, MOST_EXACT_NUMBERS if exact else N_QUANTILES)
         return CodedAttribute(name, bin_codes(numbers, highest[:-1]), highest, lowest)
     positions, texts = read_categories(column)
-    categories = sorted(set(texts))
+    if exact and texts and (declared := declared_values(column)):
+        categories = list(dict.fromkeys(map(category_text, declared)))
+    else:
+        categories = sorted(set(texts))
     return CodedAttribute(name, category_codes(positions, texts, categories), categories)
 
 

@@ -1,5 +1,6 @@
-"""The learners as scikit-learn estimators."""
+"""The tree learners as scikit-learn estimators."""
 
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any, Self
 
@@ -9,76 +10,45 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from mining.learners.columns import named_columns
-from mining.learners.criteria import correlation_score
-from mining.learners.encoding import encode_attribute
+from mining.learners import criteria
+from mining.learners.c45_fitting import C45Fitter
+from mining.learners.columns import declared_values, named_columns
+from mining.learners.encoding import CodedAttribute, encode_attribute
 from mining.learners.fitting import TreeFitter
+from mining.learners.id3_choice import root_scores
 from mining.learners.inputs import as_frame, read_labels
+from mining.learners.sweep import sweep
+from mining.learners.tree import Tree
 from mining.learners.tuning import default_penalty, tune
+from mining.learners.workspace import Problem
 
 
-class CorrelationID3(ClassifierMixin, BaseEstimator):
-    """Correlation-coefficient simplified ID3, pruned, with shrunk probabilities.
-
-    Columns of numbers split at thresholds, and all others are categories. Cells may be missing.
-
-    shrinkage: how far small nodes are drawn towards their parents. None chooses it, and the
-        pruning penalty, by cross-validation inside the training data.
-    adjustments: attribute name to a coefficient from 0 to 1, which favours that attribute.
-    random_state: seeds the inner folds.
-    """
-
-    def __init__(
-        self,
-        shrinkage: float | None = None,
-        adjustments: dict[str, float] | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.shrinkage = shrinkage
-        self.adjustments = adjustments
-        self.random_state = random_state
+class TreeLearner(ClassifierMixin, BaseEstimator):
+    """Numeric columns split at thresholds, and all others are categories. Cells may be missing."""
 
     def fit(self, X: Any, y: Any) -> Self:
-        frame = as_frame(X)
-        columns = named_columns(frame)
-        self._check_parameters(list(columns))
-        self.classes_, labels = read_labels(y, len(frame))
-        attributes = [encode_attribute(name, column) for name, column in columns.items()]
-        weights = {name: 1.0 + alpha for name, alpha in (self.adjustments or {}).items()}
-        fitter = TreeFitter(attributes, self.classes_, labels, weights)
-        if self.shrinkage is None:
-            rng = np.random.default_rng(self.random_state)
-            self.shrinkage_, self.penalty_ = tune(correlation_score, fitter.problem, rng)
-        else:
-            self.shrinkage_, self.penalty_ = float(self.shrinkage), default_penalty(fitter.problem)
-        self.tree_ = fitter.fit(correlation_score, self.shrinkage_, self.penalty_)
-        self.n_features_in_ = len(columns)
+        self.classes_, self.tree_ = self._fit_tree(X, y)
+        self.n_features_in_ = len(self.tree_.attributes)
         if isinstance(X, pd.DataFrame):
-            self.feature_names_in_ = np.array(list(columns), object)
+            self.feature_names_in_ = np.array(self.tree_.attributes, object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
         return self
 
     def apply(self, X: Any) -> np.ndarray:
-        """Return the node at which each row stops. Columns go by name if they have names."""
-        check_is_fitted(self)
-        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
-            return self.tree_.apply(X)
-        frame = as_frame(X)
-        if frame.shape[1] != self.n_features_in_:
-            raise ValueError(
-                f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
-                f"{self.n_features_in_} features as input."
-            )
-        return self.tree_.apply(frame.set_axis(self.tree_.attributes, axis="columns"))
+        """Return the node at which each row stops."""
+        frame = self._named(X)
+        return self.tree_.apply(frame)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        stops = self.apply(X)
-        return self.tree_.probabilities.take(stops, axis=0)
+        frame = self._named(X)
+        return self.tree_.predict_proba(frame)
 
     def predict(self, X: Any) -> np.ndarray:
-        stops = self.apply(X)
-        return self.classes_[self.tree_.probabilities.argmax(axis=1)].take(stops)
+        frame, tree = self._named(X), self.tree_
+        if tree.blends_missing:
+            return self.classes_.take(tree.predict_proba(frame).argmax(axis=1))
+        return self.classes_[tree.probabilities.argmax(axis=1)].take(tree.apply(frame))
 
     def get_n_leaves(self) -> int:
         check_is_fitted(self)
@@ -89,15 +59,161 @@ class CorrelationID3(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         return tags
 
-    def _check_parameters(self, names: list[str]) -> None:
-        if self.shrinkage is not None and not _within(self.shrinkage, 0, np.inf):
-            raise ValueError(f"shrinkage must be None or at least 0, not {self.shrinkage!r}.")
-        for name, alpha in (self.adjustments or {}).items():
-            if name not in names:
-                raise ValueError(f"There is an adjustment for {name!r}, but no such column.")
-            if not _within(alpha, 0, 1):
-                raise ValueError(f"The adjustment for {name!r} must be 0 to 1, not {alpha!r}.")
+    def _fit_tree(self, X: Any, y: Any) -> tuple[np.ndarray, Tree]:
+        """Return the classes and the fitted tree."""
+        raise NotImplementedError
+
+    def _named(self, X: Any) -> pd.DataFrame:
+        """Return the rows under the tree's names. Columns go by name if they have names."""
+        check_is_fitted(self)
+        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
+            return X
+        frame = as_frame(X)
+        if frame.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return frame.set_axis(self.tree_.attributes, axis="columns")
 
 
-def _within(value: Any, low: float, high: float) -> bool:
-    return isinstance(value, Real) and low <= float(value) <= high
+class ID3(TreeLearner):
+    """ID3 by information gain, pruned, with shrunk probabilities.
+
+    shrinkage: how far small nodes are drawn towards their parents. None chooses it, and the
+        pruning penalty, by cross-validation inside the training data.
+    adjustments: attribute name to a coefficient from 0 to 1, which favours that attribute.
+        "auto" finds them by a sweep inside the training data, which is left in `sweep_`.
+    adjust_for: the class whose accuracy against the rest that sweep raises. None is all classes.
+    random_state: seeds the inner folds.
+    """
+
+    criterion: Any = criteria.information_gain
+
+    def __init__(
+        self,
+        shrinkage: float | None = None,
+        adjustments: dict[str, float] | str | None = None,
+        adjust_for: Any = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.shrinkage = shrinkage
+        self.adjustments = adjustments
+        self.adjust_for = adjust_for
+        self.random_state = random_state
+
+    def prepare(self, X: Any, y: Any) -> TreeFitter:
+        """Return the coded training data, before any adjustment."""
+        if self.shrinkage is not None:
+            _check_shrinkage(self.shrinkage)
+        return TreeFitter(*_encode(X, y, exact=False))
+
+    def settings_for(self, problem: Problem, seed: Any) -> tuple[float, float]:
+        """Return the shrinkage and the pruning penalty to use on these rows."""
+        if self.shrinkage is None:
+            return tune(self.criterion, problem, np.random.default_rng(seed))
+        return float(self.shrinkage), default_penalty(problem)
+
+    def _fit_tree(self, X: Any, y: Any) -> tuple[np.ndarray, Tree]:
+        fitter = self.prepare(X, y)
+        self.sweep_, adjustments = None, self.adjustments
+        if adjustments == "auto":
+            # A rare class can be absent from one fold of an evaluation, which must not fail.
+            if self.adjust_for in (None, *fitter.classes.tolist()):
+                self.sweep_ = sweep(self, fitter, self.adjust_for, self.random_state, None)
+            adjustments = self.sweep_["adjustments"] if self.sweep_ else None
+        self.adjustments_ = _by_attribute("adjustment", adjustments, fitter, highest=1)
+        fitter.favour({name: 1 + alpha for name, alpha in self.adjustments_.items()})
+        self.shrinkage_, self.penalty_ = self.settings_for(fitter.problem, self.random_state)
+        return fitter.classes, fitter.fit(self.criterion, self.shrinkage_, self.penalty_)
+
+
+class CorrelationID3(ID3):
+    """Correlation-coefficient simplified ID3. Its parameters are those of `ID3`."""
+
+    criterion = criteria.correlation_score
+
+
+class CorrectionID3(ID3):
+    """ID3 with each gain divided by the number of values. Its parameters are those of `ID3`."""
+
+    criterion = criteria.gain_per_value
+
+
+class PriorityID3(ID3):
+    """ID3 with each gain multiplied by its attribute's priority.
+
+    priorities: attribute name to a number of at least 0. An attribute that is not named takes its
+        share of the attributes' correlations with the class. Other parameters are those of `ID3`.
+    """
+
+    def __init__(
+        self,
+        priorities: dict[str, float] | None = None,
+        shrinkage: float | None = None,
+        adjustments: dict[str, float] | str | None = None,
+        adjust_for: Any = None,
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(shrinkage, adjustments, adjust_for, random_state)
+        self.priorities = priorities
+
+    def prepare(self, X: Any, y: Any) -> TreeFitter:
+        fitter = super().prepare(X, y)
+        given = _by_attribute("priority", self.priorities, fitter, highest=np.inf)
+        correlations = root_scores(criteria.correlation, fitter.problem)
+        shares = correlations / (correlations.sum() or 1)
+        fitter.favour(dict(zip(fitter.names, shares.tolist(), strict=True)) | given)
+        return fitter
+
+
+class C45(TreeLearner):
+    """Quinlan's C4.5, release 8, with the trees and predicted classes of Weka's default J48.
+
+    Ties go to the earlier column, and to the earlier class: in a `Categorical`'s order, or sorted.
+
+    shrinkage: how far small nodes are drawn towards their parents. It never changes the class.
+    """
+
+    def __init__(self, shrinkage: float = 20.0) -> None:
+        self.shrinkage = shrinkage
+
+    def _fit_tree(self, X: Any, y: Any) -> tuple[np.ndarray, Tree]:
+        _check_shrinkage(self.shrinkage)
+        attributes, classes, labels = _encode(X, y, exact=True)
+        fitter = C45Fitter(attributes, classes, labels, declared_values(y) or classes.tolist())
+        return classes, fitter.fit_c45(float(self.shrinkage))
+
+
+def _encode(X: Any, y: Any, exact: bool) -> tuple[list[CodedAttribute], np.ndarray, np.ndarray]:
+    """Return the coded attributes, the classes, and each row's position among the classes."""
+    frame = as_frame(X)
+    columns = named_columns(frame)
+    classes, labels = read_labels(y, len(frame))
+    attributes = [encode_attribute(name, column, exact=exact) for name, column in columns.items()]
+    return attributes, classes, labels
+
+
+def _check_shrinkage(shrinkage: Any) -> None:
+    if not _within(shrinkage, np.inf):
+        raise ValueError(f"shrinkage must be a number of at least 0, not {shrinkage!r}.")
+
+
+def _by_attribute(kind: str, given: Any, fitter: TreeFitter, highest: float) -> dict[str, float]:
+    """Check a parameter that maps attribute names to numbers."""
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise ValueError(f"Give each {kind} under its column's name, not as {given!r}.")
+    names = {each.name for each in fitter.attributes}
+    for name, value in given.items():
+        if name not in names:
+            raise ValueError(f"The {kind} for {name!r} cannot be used: there is no such column.")
+        if not _within(value, highest):
+            allowed = f"0 to {highest}" if np.isfinite(highest) else "at least 0"
+            raise ValueError(f"The {kind} for {name!r} must be {allowed}, not {value!r}.")
+    return {name: float(value) for name, value in given.items()}
+
+
+def _within(value: Any, highest: float) -> bool:
+    return isinstance(value, Real) and 0 <= float(value) <= highest

@@ -14,30 +14,31 @@ from mining.learners.shrinkage import shrunk_probabilities
 from mining.learners.tree import Tree
 from mining.learners.workspace import Nodes, Problem
 
+MIN_BRANCH_ROWS = 5
+
 
 class TreeFitter:
     """Coded training data, from which trees are fitted."""
 
     def __init__(
-        self,
-        attributes: list[CodedAttribute],
-        classes: np.ndarray,
-        labels: np.ndarray,
-        weights: dict[str, float],
+        self, attributes: list[CodedAttribute], classes: np.ndarray, labels: np.ndarray
     ) -> None:
         self.attributes, self.classes = attributes, classes
-        # Ties go to the first attribute, so sorting makes the order of the columns irrelevant.
-        self.usable = sorted(
-            (each for each in attributes if not each.reason_to_drop), key=lambda each: each.name
-        )
+        self.usable = self._in_order([each for each in attributes if not each.reason_to_drop])
+        self.names = [each.name for each in self.usable]
         self.problem = Problem(
             records=code_matrix([*(each.codes for each in self.usable), labels], len(labels)),
             offsets=np.cumsum([0, *(len(each.values) + 1 for each in self.usable)]),
             ordered=np.array([each.lowest is not None for each in self.usable], np.bool_),
-            weights=np.array([weights.get(each.name, 1.0) for each in self.usable], np.float64),
+            weights=np.ones(len(self.usable)),
             n_classes=len(classes),
             least_evidence=least_evidence(len(labels)),
+            least_rows=MIN_BRANCH_ROWS,
         )
+
+    def favour(self, factors: dict[str, float]) -> None:
+        """Multiply the scores of the named attributes."""
+        self.problem.weights[:] *= [factors.get(name, 1.0) for name in self.names]
 
     def fit(self, criterion: Any, shrinkage: float, penalty: float) -> Tree:
         branches, nodes = grow(criterion, self.problem, np.arange(len(self.problem.labels)))
@@ -46,18 +47,27 @@ class TreeFitter:
         parent = kept.searchsorted(nodes.parent[kept])
         parent[0] = -1
         splits = dict.fromkeys(nodes.parent[kept[1:]].tolist())
-        return Tree(
-            classes=self.classes.tolist(),
-            attributes=[each.name for each in self.attributes],
+        return self._tree(
             parent=parent,
             conditions=[test for node in splits for test in self._tests(branches, nodes, node)],
             counts=nodes.counts[kept].astype(np.int64),
             probabilities=probabilities[kept],
+        )
+
+    def _in_order(self, attributes: list[CodedAttribute]) -> list[CodedAttribute]:
+        # Ties go to the first attribute, so sorting makes the order of the columns irrelevant.
+        return sorted(attributes, key=lambda each: each.name)
+
+    def _tree(self, **parts: Any) -> Tree:
+        return Tree(
+            classes=self.classes.tolist(),
+            attributes=[each.name for each in self.attributes],
             missing_report=[
                 {"attribute": each.name, "missing": each.n_missing, "dropped": each.reason_to_drop}
                 for each in self.attributes
                 if each.n_missing or each.reason_to_drop
             ],
+            **parts,
         )
 
     def _tests(self, branches: Branches, nodes: Nodes, node: int) -> list[Condition]:
@@ -70,14 +80,20 @@ class TreeFitter:
                 no_value if code == MISSING else Condition(name, (attribute.values[code - 1],))
                 for code in branches.low[first : first + branches.n_children[node]].tolist()
             ]
-        below, above = nodes.gap[node].tolist()
-        if below == MISSING:
+        if branches.high[first] == MISSING:
             return [no_value, Condition(name)]
-        threshold = round_threshold(
-            float(attribute.values[below - 1]), float(attribute.lowest[above - 1])
-        )
+        threshold = self._threshold(attribute, branches, nodes, node)
         missing_child = int(branches.missing_child[node])
         return [
             Condition(name, up_to=threshold, missing=missing_child == first),
             Condition(name, above=threshold, missing=missing_child == first + 1),
         ]
+
+    def _threshold(
+        self, attribute: CodedAttribute, branches: Branches, nodes: Nodes, node: int
+    ) -> float:
+        assert attribute.lowest is not None
+        below, above = nodes.gap[node].tolist()
+        return round_threshold(
+            float(attribute.values[below - 1]), float(attribute.lowest[above - 1])
+        )

@@ -1,33 +1,45 @@
-"""Grow a tree on coded attributes, under any criterion."""
+"""Grow a tree on coded attributes, under any criterion.
 
-import math
+The ID3 learners send each row down one branch at most. C4.5 divides a row with no value among the
+branches. Where `fractions` is None, numba compiles the kernels without the code for that.
+"""
+
 from typing import Any
 
 import numpy as np
 
-from mining.learners.compiling import kernel
-from mining.learners.routing import CODE, LAST_CODE, MISSING, Branches
-from mining.learners.workspace import Nodes, Problem, Scratch
+from mining.learners.c45_choice import choose_by_gain_ratio
+from mining.learners.compiling import kernel_calling
+from mining.learners.id3_choice import choose_by_score
+from mining.learners.routing import LAST_CODE, MISSING, Branches
+from mining.learners.tabulating import DUST, NEITHER, int64, tabulate
+from mining.learners.workspace import Nodes, Problem, Scratch, Shelves
 
-MIN_BRANCH_ROWS = 5
-NEITHER, LOWER, UPPER = -1, 0, 1  # the side of a threshold that takes rows with no value
+OUT_OF_NODES, OUT_OF_SHELF = -1, -2
 
-# Given a literal or a narrower integer, numba would compile each callee a second time.
-_int64: Any = np.int64
+kernel = kernel_calling("tabulating.py", "id3_choice.py", "c45_choice.py")
 
 
-def grow(criterion: Any, problem: Problem, rows: np.ndarray) -> tuple[Branches, Nodes]:
-    """Grow an unpruned tree on the given rows."""
-    # Rows move between two shelves as they are partitioned, so that each node's lie together.
-    shelves = np.empty((2, len(rows), problem.records.shape[1]), CODE)
-    problem.records.take(rows, axis=0, out=shelves[0], mode="clip")  # "raise" would buffer
-    # Kernels check no bounds: every split has two branches or more, and every leaf enough rows.
-    capacity = 2 * len(rows) // MIN_BRANCH_ROWS + 1
-    branches, nodes = Branches.blank(capacity), Nodes.blank(capacity, problem.n_classes)
-    nodes.parent[0], nodes.span[0, 1] = -1, len(rows)
-    nodes.counts[0] = np.bincount(shelves[0, :, -1], minlength=problem.n_classes)
-    size = _grow(criterion, problem, shelves, branches, nodes, Scratch.sized_for(problem))
-    return Branches(*(part[:size] for part in branches)), Nodes(*(part[:size] for part in nodes))
+def grow(
+    criterion: Any, problem: Problem, rows: np.ndarray, *, divided: bool = False
+) -> tuple[Branches, Nodes]:
+    """Grow an unpruned tree on the given rows. With `divided`, grow it as C4.5 does."""
+    # Whole rows always fit: every split has two branches or more, and every leaf enough rows.
+    capacity = 2 * len(rows) // problem.least_rows + 1
+    room = 4 * len(rows) if divided else len(rows)
+    while True:
+        shelves = Shelves.holding(problem, rows, room, divided)
+        branches, nodes = Branches.blank(capacity), Nodes.blank(capacity, problem.n_classes)
+        nodes.parent[0], nodes.span[0, 1] = -1, len(rows)
+        nodes.counts[0] = np.bincount(shelves.records[0, : len(rows), -1], None, problem.n_classes)
+        scratch = Scratch.sized_for(problem, divided)
+        size = _grow(criterion, problem, *shelves, branches, nodes, scratch)
+        if size == OUT_OF_NODES:
+            capacity *= 4
+        elif size == OUT_OF_SHELF:
+            room *= 4
+        else:
+            return Branches(*(a[:size] for a in branches)), Nodes(*(a[:size] for a in nodes))
 
 
 @kernel
@@ -35,159 +47,84 @@ def _grow(
     criterion: Any,
     problem: Problem,
     shelves: np.ndarray,
+    fractions: np.ndarray | None,
     branches: Branches,
     nodes: Nodes,
     scratch: Scratch,
 ) -> int:
     """Split nodes breadth first until none is left to try, and return their number."""
-    node, size = _int64(0), _int64(1)
-    while node < size:
-        start, stop, shelf = nodes.span[node, 0], nodes.span[node, 1], nodes.span[node, 2]
-        rows = shelves[shelf][start:stop]
-        attribute, cut, missing_side = _choose(criterion, problem, rows, nodes, node, scratch)
-        if attribute >= 0:
-            m = _tabulate(problem, attribute, scratch)
-            branches.attribute[node], branches.first_child[node] = attribute, size
-            if problem.ordered[attribute]:
-                _branch_at_threshold(branches, nodes, node, scratch, m, cut, missing_side)
-            else:
-                _branch_by_value(branches, node, scratch, m)
-            _open_children(branches, nodes, node, scratch, m)
-            _partition(rows, attribute, scratch.child_of, nodes.span, shelves[1 - shelf])
-            size += branches.n_children[node]
+    size, node, shelf, filled = int64(1), int64(-1), int64(0), int64(0)
+    while node + 1 < size:
         node += 1
+        if nodes.span[node, 2] != shelf:  # a new level, so the other shelf is free again
+            shelf, filled = 1 - shelf, 0
+        start, stop = nodes.span[node, 0], nodes.span[node, 1]
+        rows = shelves[shelf][start:stop]
+        attribute, cut, side = _choose(criterion, problem, rows, fractions, nodes, node, scratch)
+        if attribute < 0:
+            continue
+        m = tabulate(problem, attribute, scratch)
+        branches.attribute[node], branches.first_child[node] = attribute, size
+        if fractions is not None and size + len(scratch.child_of) >= len(nodes.parent):
+            return OUT_OF_NODES
+        if problem.ordered[attribute]:
+            _branch_at_threshold(branches, nodes, node, scratch, m, cut, side)
+        elif fractions is None:
+            _branch_by_common_value(branches, node, scratch, m, problem.least_rows)
+        else:
+            _branch_by_every_value(branches, node, scratch, problem.offsets)
+        _count_children(nodes, scratch, m, fractions)
+        if fractions is not None:
+            _share_missing(branches, nodes, node, rows, scratch)
+        filled = _reserve_spans(branches, nodes, node, filled)
+        if filled > shelves.shape[1]:
+            return OUT_OF_SHELF
+        _partition(branches, nodes, node, scratch, shelves, fractions)
+        size += branches.n_children[node]
     return size
 
 
 @kernel
 def _choose(
-    criterion: Any, problem: Problem, rows: np.ndarray, nodes: Nodes, node: int, scratch: Scratch
+    criterion: Any,
+    problem: Problem,
+    rows: np.ndarray,
+    fractions: np.ndarray | None,
+    nodes: Nodes,
+    node: int,
+    scratch: Scratch,
 ) -> tuple[int, int, int]:
-    """Return the best-scoring attribute of those with enough evidence (or -1), and its cut."""
-    best_score, best = 0.0, (-1, 0, NEITHER)
-    if len(rows) < 2 * MIN_BRANCH_ROWS:
-        return best
-    _count(rows, problem.offsets, scratch.histogram)
-    n_attributes = len(problem.ordered)
-    for attribute in range(n_attributes):
-        m = _tabulate(problem, attribute, scratch)
-        if m < 2:
-            continue
-        table, sizes, cut, missing_side, choices = scratch.table, scratch.sizes, 0, NEITHER, 1
-        if problem.ordered[attribute]:
-            score, cut, missing_side = _best_cut(criterion, scratch, m)
-            table, sizes, choices, m = scratch.sides, scratch.side_sizes, m - 1, 2
-        else:
-            score = criterion(table, sizes, m)
-        score *= problem.weights[attribute]
-        if score <= best_score:
-            continue
-        evidence, freedom = _evidence(table, sizes, m)
-        # Akaike's cost, plus that of the search. Neighbouring thresholds are much alike.
-        cost = freedom + math.log(n_attributes) + math.log(choices) / 2
-        if freedom > 0 and evidence > problem.least_evidence * cost:
-            best_score, best = score, (attribute, cut, missing_side)
-            nodes.evidence[node], nodes.cost[node] = evidence, cost
-    return best
+    if fractions is None:
+        return choose_by_score(criterion, problem, rows, nodes, node, scratch)
+    parts = fractions[nodes.span[node, 2]][nodes.span[node, 0] : nodes.span[node, 1]]
+    return choose_by_gain_ratio(criterion, problem, rows, parts, nodes, node, scratch)
 
 
 @kernel
-def _count(rows: np.ndarray, offsets: np.ndarray, histogram: np.ndarray) -> None:
-    n_attributes = rows.shape[1] - 1
-    for line in range(len(histogram)):
-        for column in range(histogram.shape[1]):
-            histogram[line, column] = 0
-    for row in range(len(rows)):
-        label = rows[row, n_attributes]
-        for attribute in range(n_attributes):
-            histogram[np.uint64(offsets[attribute] + rows[row, attribute]), label] += 1
-
-
-@kernel
-def _tabulate(problem: Problem, attribute: int, scratch: Scratch) -> int:
-    """Fill the contingency table of one attribute, and return the number of values present."""
-    start, m = problem.offsets[attribute], 0
-    histogram = scratch.histogram[start : problem.offsets[attribute + 1]]
-    for code in range(len(histogram)):
-        size = 0
-        for label in range(histogram.shape[1]):
-            size += histogram[code, label]
-            scratch.table[np.uint64(m), label] = histogram[code, label]
-        scratch.sizes[m], scratch.present[m] = size, code
-        m += size > 0
-    return m
-
-
-@kernel
-def _best_cut(criterion: Any, scratch: Scratch, m: int) -> tuple[float, int, int]:
-    """Return the best threshold's score, the first line above it, and the side for missing cells.
-
-    Leaves that threshold's table in `scratch.sides`.
-    """
-    table, sizes = scratch.table, scratch.sizes
-    sides, side_sizes = scratch.sides, scratch.side_sizes
-    first = _int64(scratch.present[0] == MISSING)
-    placing_missing = first == 1 and sizes[0] >= MIN_BRANCH_ROWS
-    best_score, best_cut, best_side = 0.0, first, _int64(NEITHER)
-    for missing_side in range(LOWER, UPPER + 1) if placing_missing else range(NEITHER, LOWER):
-        _gather_sides(scratch, m, first, missing_side)
-        for cut in range(first, m):
-            if side_sizes[LOWER] >= MIN_BRANCH_ROWS and side_sizes[UPPER] >= MIN_BRANCH_ROWS:
-                score = criterion(sides, side_sizes, 2)
-                if score > best_score:
-                    best_score, best_cut, best_side = score, cut, missing_side
-            for label in range(table.shape[1]):
-                sides[LOWER, label] += table[cut, label]
-                sides[UPPER, label] -= table[cut, label]
-            side_sizes[LOWER] += sizes[cut]
-            side_sizes[UPPER] -= sizes[cut]
-    _gather_sides(scratch, m, best_cut, best_side)
-    return best_score, best_cut, best_side
-
-
-@kernel
-def _gather_sides(scratch: Scratch, m: int, cut: int, missing_side: int) -> None:
-    for side in range(2):
-        scratch.side_sizes[side] = 0
-        for label in range(scratch.table.shape[1]):
-            scratch.sides[side, label] = 0
-    for line in range(m):
-        side = missing_side if scratch.present[line] == MISSING else _int64(line >= cut)
-        if side != NEITHER:
-            scratch.side_sizes[side] += scratch.sizes[line]
-            for label in range(scratch.table.shape[1]):
-                scratch.sides[side, label] += scratch.table[line, label]
-
-
-@kernel
-def _evidence(table: np.ndarray, sizes: np.ndarray, m: int) -> tuple[float, int]:
-    """Return the log-likelihood gained by lines that get a branch, and the degrees of freedom."""
-    n, n_branches, n_classes, evidence = 0.0, 0, 0, 0.0
-    for line in range(m):
-        n += sizes[line]
-        n_branches += sizes[line] >= MIN_BRANCH_ROWS
-    for label in range(table.shape[1]):
-        total = 0.0
-        for line in range(m):
-            total += table[line, label]
-        n_classes += total > 0
-        for line in range(m):
-            count = table[line, label]
-            if count > 0 and sizes[line] >= MIN_BRANCH_ROWS:
-                evidence += count * math.log(count * n / (total * sizes[line]))
-    return evidence, (n_branches - 1) * (n_classes - 1)
-
-
-@kernel
-def _branch_by_value(branches: Branches, node: int, scratch: Scratch, m: int) -> None:
+def _branch_by_common_value(
+    branches: Branches, node: int, scratch: Scratch, m: int, least: int
+) -> None:
     for line in range(m):
         code, child = scratch.present[line], 0
-        if scratch.sizes[line] >= MIN_BRANCH_ROWS:
+        if scratch.sizes[line] >= least:
             child = branches.first_child[node] + branches.n_children[node]
             branches.n_children[node] += 1
             branches.low[child] = branches.high[child] = code
         if code == MISSING:
             branches.missing_child[node] = child
+        scratch.child_of[code] = child
+
+
+@kernel
+def _branch_by_every_value(
+    branches: Branches, node: int, scratch: Scratch, offsets: np.ndarray
+) -> None:
+    attribute = branches.attribute[node]
+    branches.n_children[node] = offsets[attribute + 1] - offsets[attribute] - 1
+    scratch.child_of[MISSING] = 0
+    for code in range(1, branches.n_children[node] + 1):
+        child = branches.first_child[node] + code - 1
+        branches.low[child] = branches.high[child] = code
         scratch.child_of[code] = child
 
 
@@ -209,30 +146,82 @@ def _branch_at_threshold(
 
 
 @kernel
-def _open_children(branches: Branches, nodes: Nodes, node: int, scratch: Scratch, m: int) -> None:
-    """Give each child its counts, and an empty span with room for its rows."""
-    span = nodes.span
+def _count_children(nodes: Nodes, scratch: Scratch, m: int, fractions: np.ndarray | None) -> None:
+    """Give each child its counts. For whole rows, they also say how long its span must be."""
     for line in range(m):
         child = scratch.child_of[scratch.present[line]]
         if child:
-            span[child, 1] += np.int64(scratch.sizes[line])
+            if fractions is None:
+                nodes.span[child, 1] += np.int64(scratch.sizes[line])
             for label in range(scratch.table.shape[1]):
                 nodes.counts[child, label] += scratch.table[line, label]
-    start, first = span[node, 0], branches.first_child[node]
+
+
+@kernel
+def _share_missing(
+    branches: Branches, nodes: Nodes, node: int, rows: np.ndarray, scratch: Scratch
+) -> None:
+    """Give each child its share of the rows with no value, and count the rows it will hold."""
+    n_missing, known, first = 0, 0.0, branches.first_child[node]
+    children = range(first, first + branches.n_children[node])
+    for row in range(len(rows)):
+        child = scratch.child_of[rows[row, branches.attribute[node]]]
+        if child:
+            nodes.span[child, 1] += 1
+        else:
+            n_missing += 1
+    for child in children:
+        for count in nodes.counts[child]:
+            nodes.share[child] += count
+        known += nodes.share[child]
+    for child in children:
+        nodes.share[child] /= known
+        if n_missing and nodes.share[child] > DUST:
+            nodes.span[child, 1] += n_missing
+            for label in range(scratch.table.shape[1]):
+                nodes.counts[child, label] += nodes.share[child] * scratch.table[0, label]
+
+
+@kernel
+def _reserve_spans(branches: Branches, nodes: Nodes, node: int, start: int) -> int:
+    """Give each child an empty span with room for its rows, and return where the last will end."""
+    span, first = nodes.span, branches.first_child[node]
     for child in range(first, first + branches.n_children[node]):
         nodes.parent[child], size = node, span[child, 1]
         span[child, 0], span[child, 1], span[child, 2] = start, start, 1 - span[node, 2]
         start += size
+    return start
 
 
 @kernel
 def _partition(
-    rows: np.ndarray, attribute: int, child_of: np.ndarray, span: np.ndarray, shelf: np.ndarray
+    branches: Branches,
+    nodes: Nodes,
+    node: int,
+    scratch: Scratch,
+    shelves: np.ndarray,
+    fractions: np.ndarray | None,
 ) -> None:
-    for row in range(len(rows)):
-        child = child_of[rows[row, np.uint64(attribute)]]
+    """Copy the node's rows into its children's spans, so that each child's lie together."""
+    span, shelf, first = nodes.span, nodes.span[node, 2], branches.first_child[node]
+    source, target, attribute = shelves[shelf], shelves[1 - shelf], branches.attribute[node]
+    for row in range(span[node, 0], span[node, 1]):
+        child = scratch.child_of[source[np.uint64(row), np.uint64(attribute)]]
         if child:
-            place = np.uint64(span[child, 1])
-            span[child, 1] += 1
-            for column in range(rows.shape[1]):
-                shelf[place, column] = rows[row, column]
+            place = _append(source, row, target, span, int64(child))
+            if fractions is not None:
+                fractions[1 - shelf, place] = fractions[shelf, row]
+        elif fractions is not None:
+            for sharer in range(first, first + branches.n_children[node]):
+                if nodes.share[sharer] > DUST:
+                    place = _append(source, row, target, span, sharer)
+                    fractions[1 - shelf, place] = fractions[shelf, row] * nodes.share[sharer]
+
+
+@kernel
+def _append(source: np.ndarray, row: int, target: np.ndarray, span: np.ndarray, child: int) -> int:
+    place = span[child, 1]
+    span[child, 1] += 1
+    for column in range(source.shape[1]):
+        target[np.uint64(place), column] = source[np.uint64(row), column]
+    return place

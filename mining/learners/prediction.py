@@ -9,7 +9,8 @@ from mining.learners.columns import named_columns, read_categories, read_numbers
 from mining.learners.conditions import Condition
 from mining.learners.discretise import bin_codes
 from mining.learners.encoding import category_codes
-from mining.learners.routing import LAST_CODE, MISSING, Branches, code_matrix, descend
+from mining.learners.routing import LAST_CODE, MISSING, Branches, blend, code_matrix, descend
+from mining.learners.voting import class_shares, led_by_majority
 
 if TYPE_CHECKING:
     from mining.learners.tree import Tree
@@ -18,9 +19,11 @@ if TYPE_CHECKING:
 class _Coder:
     """Codes one attribute just finely enough to decide the conditions on it."""
 
-    def __init__(self, name: str, conditions: list[Condition]) -> None:
+    def __init__(self, name: str, conditions: list[Condition], declared_order: bool) -> None:
         self.name = name
-        self.categories = sorted({value for each in conditions for value in each.values or ()})
+        values = dict.fromkeys(value for each in conditions for value in each.values or ())
+        # Codes must rise from sibling to sibling. C4.5 lists every value, in its declared order.
+        self.categories = list(values) if declared_order else sorted(values)
         self.edges = sorted({each.up_to for each in conditions if each.up_to is not None})
         marks: list[Any] = self.categories or self.edges
         self.code_of = {mark: code for code, mark in enumerate(marks, start=1)}
@@ -47,10 +50,13 @@ class Router:
         nodes_testing: dict[str, list[int]] = {}
         for node in range(1, tree.n_nodes):
             nodes_testing.setdefault(tree.condition(node).attribute, []).append(node)
+        self.probabilities, self.tie_order = tree.probabilities, tree.tie_order
+        self.sizes, self.shares = tree.counts.sum(axis=1), class_shares(tree.parent, tree.counts)
         self.coders: list[_Coder] = []
         self.branches = Branches.blank(tree.n_nodes)
         for name, nodes in nodes_testing.items():
-            self.coders.append(_Coder(name, [tree.condition(node) for node in nodes]))
+            conditions = [tree.condition(node) for node in nodes]
+            self.coders.append(_Coder(name, conditions, tree.blends_missing))
             for node in nodes:
                 self._add_branch(int(tree.parent[node]), node, tree.condition(node))
 
@@ -63,10 +69,28 @@ class Router:
         if condition.missing:
             branches.missing_child[parent] = node
 
-    def apply(self, frame: pd.DataFrame) -> np.ndarray:
+    def encode(self, frame: pd.DataFrame) -> np.ndarray:
         columns = named_columns(frame)
         require_columns(columns, [coder.name for coder in self.coders])
-        codes = code_matrix([each.encode(columns[each.name]) for each in self.coders], len(frame))
-        stops = np.arange(len(frame))
+        return code_matrix([each.encode(columns[each.name]) for each in self.coders], len(frame))
+
+    def stops(self, codes: np.ndarray) -> np.ndarray:
+        stops = np.arange(len(codes))
         descend(self.branches, codes, stops, stops)
         return stops
+
+    def forecast(self, codes: np.ndarray) -> np.ndarray:
+        stops = self.stops(codes)
+        forecasts = self.probabilities.take(stops, axis=0)
+        if self.tie_order is not None:
+            halted = np.flatnonzero(self.branches.n_children[stops])
+            if len(halted):
+                forecasts[halted] = led_by_majority(*self._blends(codes[halted]), self.tie_order)
+        return forecasts
+
+    def _blends(self, codes: np.ndarray) -> list[np.ndarray]:
+        """Return the rows' blended probabilities, and their blended shares of training rows."""
+        figures = np.hstack([self.probabilities, self.shares])
+        blends, pending = np.zeros((len(codes), figures.shape[1])), np.empty((len(figures), 2))
+        blend(self.branches, self.sizes, figures, codes, pending, blends)
+        return np.hsplit(blends, 2)

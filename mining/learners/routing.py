@@ -34,21 +34,59 @@ def code_matrix(columns: list[np.ndarray], n_rows: int) -> np.ndarray:
 @kernel
 def descend(branches: Branches, codes: np.ndarray, rows: np.ndarray, stops: np.ndarray) -> None:
     """Write to `stops` the node at which each of `rows` has no branch left to take."""
-    attribute, first_child, n_children, missing_child, low, high = branches
     for position in range(len(rows)):
         node = 0
-        while n_children[node]:
-            code = codes[rows[position], attribute[node]]
-            child, remaining = first_child[node], n_children[node]
-            while remaining > 1:
-                half = remaining >> 1
-                child += half * (low[child + half] <= code)
-                remaining -= half
-            if code == MISSING:
-                child = missing_child[node]
-            elif code < low[child] or code > high[child]:
-                child = 0
+        while branches.n_children[node]:
+            child = _child_taking(branches, node, codes[rows[position], branches.attribute[node]])
             if child == 0:
                 break
             node = child
         stops[position] = node
+
+
+@kernel
+def blend(
+    branches: Branches,
+    sizes: np.ndarray,
+    figures: np.ndarray,
+    codes: np.ndarray,
+    pending: np.ndarray,
+    blends: np.ndarray,
+) -> None:
+    """Add up each row's `figures` over the nodes where its parts stop.
+
+    A row with no value is divided among the branches by their `sizes`. `pending` is room for a
+    stack of nodes, each with the part of the row that reaches it.
+    """
+    for row in range(len(codes)):
+        pending[0, 0], pending[0, 1], height = 0, 1, 1
+        while height:
+            height -= 1
+            node, part = np.int64(pending[height, 0]), pending[height, 1]
+            first, n_children = branches.first_child[node], branches.n_children[node]
+            code = np.int64(codes[row, branches.attribute[node]]) if n_children else MISSING
+            taken = _child_taking(branches, node, code) if n_children else 0
+            if n_children and code == MISSING:
+                for child in range(first, first + n_children):
+                    pending[height, 0] = child
+                    pending[height, 1] = part * sizes[child] / sizes[node]
+                    height += sizes[child] > 0
+            elif taken:
+                pending[height, 0] = taken
+                height += 1
+            else:
+                for column in range(figures.shape[1]):
+                    blends[row, column] += part * figures[node, column]
+
+
+@kernel
+def _child_taking(branches: Branches, node: int, code: int) -> int:
+    """Return the child that a code leads into, or 0."""
+    if code == MISSING:
+        return branches.missing_child[node]
+    child, remaining = branches.first_child[node], branches.n_children[node]
+    while remaining > 1:
+        half = remaining >> 1
+        child += half * (branches.low[child + half] <= code)
+        remaining -= half
+    return child if branches.low[child] <= code <= branches.high[child] else 0

@@ -12,8 +12,8 @@ class Rule:
 
     node: int
     conditions: list[Condition]
-    support: int
-    counts: list[int]
+    support: float  # whole numbers, unless the tree blends missing values
+    counts: list[float]
     probabilities: list[float]
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mining.learners.compiling import kernel
+from mining.learners.voting import class_shares
 
 LOWEST_PROBABILITY = 0.001
 FLOOR_ROWS = 1.0
@@ -13,7 +14,7 @@ def shrunk_probabilities(
 ) -> np.ndarray:
     """Return probabilities as strengths x nodes x classes. Parents must precede their children."""
     sizes = counts.sum(axis=1)
-    shares = counts / sizes[:, None]
+    shares = class_shares(parent, counts)
     probabilities = np.empty((len(strengths), *counts.shape))
     _accumulate(parent, shares, sizes, strengths, probabilities)
     # A small node cannot rule a class out, however pure it is.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mining.learners.conditions import Condition
+from mining.learners.voting import class_shares
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,8 +32,13 @@ class Tree:
         counts: np.ndarray,
         probabilities: np.ndarray,
         missing_report: list[dict[str, Any]],
+        tie_order: list[int] | None = None,
     ) -> None:
-        """`conditions` has an entry for each node but the root."""
+        """`conditions` has an entry for each node but the root.
+
+        Only C4.5's trees have a `tie_order`: the classes' positions, by which wins a tied vote.
+        """
+        self.tie_order = tie_order
         self.classes = classes
         self.attributes = attributes
         self.parent = parent
@@ -42,6 +48,11 @@ class Tree:
         self._missing_report = missing_report
         # Breadth-first numbering leaves `parent` sorted, so each node's children are one run.
         self._child_bounds = parent.searchsorted(np.arange(len(parent) + 1))
+
+    @property
+    def blends_missing(self) -> bool:
+        """Whether a row with no value goes down every branch, in parts, as in C4.5."""
+        return self.tie_order is not None
 
     @property
     def n_nodes(self) -> int:
@@ -74,10 +85,11 @@ class Tree:
 
     def apply(self, frame: "pd.DataFrame") -> np.ndarray:
         """Return the node where each row stops: a leaf, or one with no branch for its value."""
-        return self._router.apply(frame)
+        return self._router.stops(self._router.encode(frame))
 
     def predict_proba(self, frame: "pd.DataFrame") -> np.ndarray:
-        return self.probabilities.take(self.apply(frame), axis=0)
+        """Return the probabilities where each row stops, or a blend of the branches below."""
+        return self._router.forecast(self._router.encode(frame))
 
     @cached_property
     def _router(self) -> "Router":
@@ -85,11 +97,16 @@ class Tree:
 
         return Router(self)
 
+    def branch_gains(self) -> np.ndarray:
+        """Return the simplified gain, times the rows, that each node adds to its parent's split."""
+        shares = class_shares(self.parent, self.counts)
+        gains = self.counts.sum(axis=1) * ((shares - shares[self.parent]) ** 2).sum(axis=1)
+        gains[0] = 0
+        return gains
+
     def importances(self) -> dict[str, float]:
         """Return each tested attribute's share of the tree's simplified gain, largest first."""
-        sizes = self.counts.sum(axis=1)
-        shares = self.counts / sizes[:, None]
-        gains = sizes[1:] * ((shares[1:] - shares[self.parent[1:]]) ** 2).sum(axis=1)
+        gains = self.branch_gains()[1:]
         totals: dict[str, float] = {}
         for condition, gain in zip(self._conditions, gains / gains.sum(), strict=True):
             totals[condition.attribute] = totals.get(condition.attribute, 0.0) + float(gain)
@@ -108,6 +125,7 @@ class Tree:
             "conditions": [None, *map(_condition_to_json, self._conditions)],
             "counts": self.counts.tolist(),
             "probabilities": self.probabilities.tolist(),
+            "tie_order": self.tie_order,
             "missing_report": self.missing_report(),
         }
 
@@ -118,14 +136,16 @@ class Tree:
                 f"This tree is stored in format {stored.get('format')!r}, and this version reads "
                 f"format {FORMAT}. Upgrade Gradcast, or train the model again."
             )
+        tie_order = stored.get("tie_order")
         return cls(
             classes=list(stored["classes"]),
             attributes=list(stored["attributes"]),
             parent=np.array(stored["parent"], np.int64),
             conditions=[_condition_from_json(entry) for entry in stored["conditions"][1:]],
-            counts=np.array(stored["counts"], np.int64),
+            counts=np.array(stored["counts"], np.int64 if tie_order is None else np.float64),
             probabilities=np.array(stored["probabilities"], np.float64),
             missing_report=stored["missing_report"],
+            tie_order=tie_order,
         )
 
 

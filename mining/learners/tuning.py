@@ -6,7 +6,7 @@ import numpy as np
 
 from mining.learners.compiling import kernel
 from mining.learners.folds import stratified_folds
-from mining.learners.grower import MIN_BRANCH_ROWS, grow
+from mining.learners.grower import grow
 from mining.learners.pruning import surviving_nodes
 from mining.learners.routing import descend
 from mining.learners.shrinkage import shrunk_probabilities
@@ -26,7 +26,7 @@ def default_penalty(problem: Problem) -> float:
 
 def tune(criterion: Any, problem: Problem, rng: np.random.Generator) -> tuple[float, float]:
     """Return the shrinkage and the penalty of the smallest tree that is nearly the best."""
-    if len(problem.labels) < 2 * MIN_BRANCH_ROWS:  # too few rows for any split
+    if len(problem.labels) < 2 * problem.least_rows:  # too few rows for any split
         return 0.0, default_penalty(problem)
     folds = stratified_folds(problem.labels, N_FOLDS, rng)
     penalties = PENALTY_STEPS * problem.least_evidence

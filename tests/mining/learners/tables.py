@@ -2,16 +2,21 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 
 from mining.learners import make_learner
 
+ID3_LEARNERS = ("corr-id3", "id3", "priority-id3", "correction-id3")
+TREE_LEARNERS = (*ID3_LEARNERS, "c45")
+each_id3 = pytest.mark.parametrize("learner", ID3_LEARNERS)
+each_tree = pytest.mark.parametrize("learner", TREE_LEARNERS)
 QUICK = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
 
-def fit(frame, labels, **params):
-    return make_learner("corr-id3", **params).fit(pd.DataFrame(frame), labels)
+def fit(frame, labels, learner="corr-id3", **params):
+    return make_learner(learner, **params).fit(pd.DataFrame(frame), labels)
 
 
 def graduates(rows=600, seed=0, gaps=0.0):

@@ -6,7 +6,12 @@ from hypothesis import strategies as st
 from numba import njit
 from scipy.stats.contingency import expected_freq
 
-from mining.learners.criteria import correlation_score, gain_and_correlation
+from mining.learners.criteria import (
+    correlation_score,
+    gain_and_correlation,
+    gain_per_value,
+    information_gain,
+)
 
 from .tables import QUICK, fit
 
@@ -80,6 +85,13 @@ def test_table_5_reference_values(attribute):
     assert measured_gain == pytest.approx(gain, abs=5e-6)
     assert measured_correlation == pytest.approx(correlation, abs=5e-5)
     assert score(counts) == pytest.approx(expected, abs=5e-7)
+
+
+def test_information_gain_by_faculty_in_the_graduation_paper():
+    faculties = [[129, 229], [166, 96], [44, 154], [99, 123], [43, 127], [3, 86], [187, 96]]
+    gain = call_compiled(information_gain, *arguments(faculties))
+    assert gain == pytest.approx(0.1132, abs=5e-5)
+    assert call_compiled(gain_per_value, *arguments(faculties)) == pytest.approx(gain / 7)
 
 
 @QUICK

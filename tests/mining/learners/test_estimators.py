@@ -3,26 +3,24 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mining.learners import LEARNER_NAMES, make_learner
+from mining.learners import make_learner
 
-from .tables import QUICK, any_graduates, fit, graduates, noise
+from .tables import QUICK, TREE_LEARNERS, any_graduates, each_id3, each_tree, fit, graduates, noise
 
 
-@parametrize_with_checks([make_learner(name) for name in LEARNER_NAMES])
+@parametrize_with_checks([make_learner(name) for name in TREE_LEARNERS])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
-def test_works_in_a_pipeline_and_a_grid_search():
-    search = GridSearchCV(
-        make_pipeline(make_learner("corr-id3")),
-        {"correlationid3__shrinkage": [20, 1e6]},
-        scoring="neg_log_loss",
-    )
-    assert search.fit(*graduates()).best_params_ == {"correlationid3__shrinkage": 20}
+@each_tree
+def test_works_in_a_pipeline_and_a_grid_search(learner):
+    pipeline = Pipeline([("tree", make_learner(learner))])
+    search = GridSearchCV(pipeline, {"tree__shrinkage": [20, 1e6]}, scoring="neg_log_loss")
+    assert search.fit(*graduates()).best_params_ == {"tree__shrinkage": 20}
 
 
 def test_an_unknown_name_lists_the_known_ones():
@@ -37,6 +35,10 @@ def test_an_unknown_name_lists_the_known_ones():
         ({"shrinkage": float("nan")}, "at least 0"),
         ({"adjustments": {"score": 1.5}}, "0 to 1"),
         ({"adjustments": {"english": 0.3}}, "no such column"),
+        ({"adjustments": "best"}, "under its column's name"),
+        ({"learner": "priority-id3", "priorities": {"score": -1}}, "at least 0"),
+        ({"learner": "priority-id3", "priorities": {"english": 1}}, "no such column"),
+        ({"learner": "c45", "shrinkage": None}, "at least 0"),
     ],
 )
 def test_bad_parameters_are_named(params, message):
@@ -44,11 +46,34 @@ def test_bad_parameters_are_named(params, message):
         fit(*graduates(), **params)
 
 
-def test_an_adjustment_favours_its_attribute():
+@each_id3
+def test_an_adjustment_favours_its_attribute(learner):
     labels = np.repeat([0, 1], 100)
     frame = {"better": np.roll(labels, 10), "worse": np.roll(labels, -15)}
-    assert fit(frame, labels).tree_.split_attribute(0) == "better"
-    assert fit(frame, labels, adjustments={"worse": 1}).tree_.split_attribute(0) == "worse"
+    assert fit(frame, labels, learner=learner).tree_.split_attribute(0) == "better"
+    assert (
+        fit(frame, labels, adjustments={"worse": 1}, learner=learner).tree_.split_attribute(0)
+        == "worse"
+    )
+
+
+def test_dividing_by_the_number_of_values_favours_the_simpler_attribute():
+    labels = np.repeat([0, 1], 200)
+    frame = {"eight": (np.arange(400) // 50).astype(str), "two": np.roll(labels, 10).astype(str)}
+    roots = [
+        fit(frame, labels, name).tree_.split_attribute(0) for name in ("id3", "correction-id3")
+    ]
+    assert roots == ["eight", "two"]
+
+
+def test_priorities_are_given_or_are_shares_of_correlation():
+    labels = np.repeat([0, 1], 200)
+    frame = pd.DataFrame({"better": np.roll(labels, 10), "worse": np.roll(labels, -60)})
+    shares = make_learner("priority-id3").prepare(frame, labels).problem.weights
+    assert shares == pytest.approx([0.9 / 1.3, 0.4 / 1.3], abs=0.005)
+    assert fit(frame, labels, "priority-id3").tree_.split_attribute(0) == "better"
+    favoured = fit(frame, labels, "priority-id3", priorities={"worse": 10})
+    assert favoured.tree_.split_attribute(0) == "worse"
 
 
 def test_probabilities_follow_the_shrinkage_formula():
@@ -82,35 +107,39 @@ def test_noise_usually_gives_a_single_leaf(shrinkage):
     assert leaves.count(1) >= 30
 
 
-def test_a_clean_rule_gives_just_its_own_splits():
+@each_tree
+def test_a_clean_rule_gives_just_its_own_splits(learner):
     frame, _ = graduates(3000)
-    model = fit(frame, (frame.score > 75) & frame.cadre)
+    model = fit(frame, (frame.score > 75) & frame.cadre, learner=learner)
     assert model.get_n_leaves() == 3
     assert set(model.tree_.importances()) == {"score", "cadre"}
     assert 75 in [model.tree_.condition(node).up_to for node in range(1, 5)]
 
 
+@each_id3
 @QUICK
 @given(any_graduates)
-def test_results_ignore_column_order_and_category_names(table):
+def test_results_ignore_column_order_and_category_names(learner, table):
     frame, labels = table
     renamed = frame.assign(
         major=frame.major.map({"law": "法", "art": "z", "maths": "", "rare": "a"})
     )
     renamed = renamed[renamed.columns[::-1]]
-    expected = fit(frame, labels).predict_proba(frame)
-    assert fit(renamed, labels).predict_proba(renamed) == pytest.approx(expected)
+    expected = fit(frame, labels, learner=learner).predict_proba(frame)
+    assert fit(renamed, labels, learner=learner).predict_proba(renamed) == pytest.approx(expected)
 
 
-def test_results_repeat_for_a_seed():
-    first, second = (fit(*graduates(gaps=0.1), random_state=7) for _ in range(2))
+@each_id3
+def test_results_repeat_for_a_seed(learner):
+    first, second = (fit(*graduates(gaps=0.1), random_state=7, learner=learner) for _ in range(2))
     assert first.tree_.to_json() == second.tree_.to_json()
 
 
-def test_fitting_and_predicting_leave_the_frame_alone():
+@each_tree
+def test_fitting_and_predicting_leave_the_frame_alone(learner):
     frame, labels = graduates(gaps=0.1)
     as_objects = frame.astype(object).where(frame.notna(), None)
     originals = frame.copy(), as_objects.copy()
-    fit(frame, labels).predict(as_objects)
+    fit(frame, labels, learner=learner).predict(as_objects)
     pd.testing.assert_frame_equal(frame, originals[0])
     assert as_objects.to_dict("list") == originals[1].to_dict("list")

@@ -11,33 +11,38 @@ import mining
 from mining.learners.rules import merge_conditions, rules
 from mining.learners.tree import Condition, Tree
 
-from .tables import QUICK, any_graduates, fit, graduates, holds, walk
+from .tables import QUICK, any_graduates, each_id3, each_tree, fit, graduates, holds, walk
 
 
 def stored_and_read(tree):
     return Tree.from_json(json.loads(json.dumps(tree.to_json(), allow_nan=False, sort_keys=True)))
 
 
+@each_tree
 @QUICK
 @given(any_graduates, any_graduates)
-def test_rules_conditions_storage_and_prediction_agree(training, forecasting):
-    model, frame = fit(*training), forecasting[0][:100]
+def test_rules_conditions_storage_and_prediction_agree(learner, training, forecasting):
+    model, frame = fit(*training, learner=learner), forecasting[0][:100]
     tree = stored_and_read(model.tree_)
     stops, all_rules = tree.apply(frame), rules(tree)
     assert tree.to_json() == model.tree_.to_json()
     assert (model.predict_proba(frame) == tree.predict_proba(frame)).all()
-    assert (model.predict(frame) == model.classes_[tree.probabilities[stops].argmax(axis=1)]).all()
+    assert (model.predict(frame) == model.classes_[tree.predict_proba(frame).argmax(axis=1)]).all()
+    assert tree.blends_missing is (learner == "c45")
+    whole = np.array([not (tree.blends_missing and tree.children(stop)) for stop in stops])
+    assert (tree.predict_proba(frame)[whole] == tree.probabilities[stops[whole]]).all()
     for row, stop in zip(frame.to_dict("records"), stops, strict=True):
         assert walk(tree, row) == stop
         matching = [rule for rule in all_rules if all(holds(test, row) for test in rule.conditions)]
         assert [rule.node for rule in matching] == ([] if tree.children(stop) else [stop])
 
 
+@each_id3
 @QUICK
 @given(any_graduates)
-def test_counts_are_the_training_rows_that_reach_each_node(table):
+def test_counts_are_the_training_rows_that_reach_each_node(learner, table):
     frame, labels = table
-    tree = fit(frame, labels).tree_
+    tree = fit(frame, labels, learner=learner).tree_
     counts = np.zeros_like(tree.counts)
     for stop, label in zip(tree.apply(frame), labels, strict=True):
         counts[tree.path(stop), tree.classes.index(label)] += 1
@@ -47,8 +52,9 @@ def test_counts_are_the_training_rows_that_reach_each_node(table):
     assert tree.probabilities.sum(axis=1) == pytest.approx(1)
 
 
-def test_rules_list_the_leaves_depth_first_with_their_figures():
-    model = fit(*graduates(3000))
+@each_tree
+def test_rules_list_the_leaves_depth_first_with_their_figures(learner):
+    model = fit(*graduates(3000), learner=learner)
     tree, found = model.tree_, rules(model.tree_)
     paths = [tree.path(rule.node) for rule in found]
     assert len(found) == model.get_n_leaves() > 5
@@ -77,8 +83,9 @@ def test_merging_with_a_test_of_presence():
     assert merge_conditions([low_or_missing, Condition("x")]) == [Condition("x", up_to=5)]
 
 
-def test_importances_rank_the_attributes_that_matter():
-    importances = fit(*graduates(3000)).tree_.importances()
+@each_tree
+def test_importances_rank_the_attributes_that_matter(learner):
+    importances = fit(*graduates(3000), learner=learner).tree_.importances()
     assert list(importances)[:3] == ["score", "major", "cadre"]
     assert sum(importances.values()) == pytest.approx(1)
 

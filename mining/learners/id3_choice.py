@@ -1,0 +1,103 @@
+"""How the ID3 learners choose a split: the best score among those with enough evidence."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from mining.learners.compiling import kernel_calling
+from mining.learners.routing import MISSING
+from mining.learners.tabulating import (
+    LOWER,
+    NEITHER,
+    UPPER,
+    best_cut,
+    count_rows,
+    gather_sides,
+    int64,
+    tabulate,
+)
+from mining.learners.workspace import Nodes, Problem, Scratch
+
+kernel = kernel_calling("tabulating.py")
+
+
+def root_scores(criterion: Any, problem: Problem) -> np.ndarray:
+    """Return each attribute's score on all the rows, a number's at its best threshold."""
+    scores = np.zeros(len(problem.ordered))
+    _score_all(criterion, problem, Scratch.sized_for(problem), scores)
+    return scores
+
+
+@kernel
+def _score_all(criterion: Any, problem: Problem, scratch: Scratch, scores: np.ndarray) -> None:
+    count_rows(problem.records, problem.offsets, scratch.histogram)
+    for attribute in range(len(scores)):
+        m = tabulate(problem, attribute, scratch)
+        scores[attribute] = _score(criterion, problem, attribute, scratch, m)[0]
+
+
+@kernel
+def choose_by_score(
+    criterion: Any, problem: Problem, rows: np.ndarray, nodes: Nodes, node: int, scratch: Scratch
+) -> tuple[int, int, int]:
+    """Return the attribute to split on (or -1), its cut, and the side for missing cells."""
+    best_score, best = 0.0, (-1, 0, NEITHER)
+    if len(rows) < 2 * problem.least_rows:
+        return best
+    count_rows(rows, problem.offsets, scratch.histogram)
+    n_attributes = len(problem.ordered)
+    for attribute in range(n_attributes):
+        m = tabulate(problem, attribute, scratch)
+        score, cut, missing_side = _score(criterion, problem, attribute, scratch, m)
+        score *= problem.weights[attribute]
+        if score <= best_score:
+            continue
+        table, sizes, choices = scratch.table, scratch.sizes, 1
+        if problem.ordered[attribute]:
+            gather_sides(scratch, m, cut, missing_side)
+            table, sizes, choices, m = scratch.sides, scratch.side_sizes, m - 1, 2
+        evidence, freedom = _evidence(table, sizes, m, problem.least_rows)
+        # Akaike's cost, plus that of the search. Neighbouring thresholds are much alike.
+        cost = freedom + math.log(n_attributes) + math.log(choices) / 2
+        if freedom > 0 and evidence > problem.least_evidence * cost:
+            best_score, best = score, (attribute, cut, missing_side)
+            nodes.evidence[node], nodes.cost[node] = evidence, cost
+    return best
+
+
+@kernel
+def _score(
+    criterion: Any, problem: Problem, attribute: int, scratch: Scratch, m: int
+) -> tuple[float, int, int]:
+    """Return the tabulated attribute's score, its cut, and the side for missing cells."""
+    best, least = (0.0, 0, NEITHER), float(problem.least_rows)
+    if m < 2:
+        return best
+    if not problem.ordered[attribute]:
+        return criterion(scratch.table, scratch.sizes, m), 0, NEITHER
+    placing_missing = scratch.present[0] == MISSING and scratch.sizes[0] >= least
+    for side in range(LOWER, UPPER + 1) if placing_missing else range(NEITHER, LOWER):
+        score, cut, _ = best_cut(criterion, scratch, m, int64(side), least, 0.0)
+        if score > best[0]:
+            best = (score, cut, side)
+    return best
+
+
+@kernel
+def _evidence(table: np.ndarray, sizes: np.ndarray, m: int, least: int) -> tuple[float, int]:
+    """Return the log-likelihood gained by lines that get a branch, and the degrees of freedom."""
+    n, n_branches, n_classes, evidence = 0.0, 0, 0, 0.0
+    for line in range(m):
+        n += sizes[line]
+        n_branches += sizes[line] >= least
+    for label in range(table.shape[1]):
+        total = 0.0
+        for line in range(m):
+            total += table[line, label]
+        n_classes += total > 0
+        for line in range(m):
+            count = table[line, label]
+            if count > 0 and sizes[line] >= least:
+                evidence += count * math.log(count * n / (total * sizes[line]))
+    return evidence, (n_branches - 1) * (n_classes - 1)
