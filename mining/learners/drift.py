@@ -105,7 +105,7 @@ def _category_gap(categories: list[str], old: np.ndarray, new: np.ndarray, rate:
     variances = pooled * (1 - pooled) * (1 / old.sum() + 1 / new.sum())
     usual = np.sqrt(variances / (2 * np.pi)).sum()  # grows with the number of categories
     changes = np.abs(now - was)
-    most = int(changes.argmax())
+    most = int(np.argmax(changes + 1e-9 * (now > was)))  # of two equal changes, quote the rise
     value = f"“{categories[most]}”" if most < len(categories) else "a new or rare value"
     why = f"is {value} for {now[most]:.0%}, against {was[most]:.0%}"
     return _Gap(float(changes.sum() / 2), usual + _margin(old, new, rate), why)
