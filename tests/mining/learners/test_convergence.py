@@ -29,7 +29,7 @@ def test_the_split_that_gains_more_comes_first():
 
 
 def test_a_large_tree_is_cut_short():
-    assert len(loss_by_splits(fit(*graduates(9000), "c45").tree_, *graduates(seed=1))) == 60
+    assert len(loss_by_splits(fit(*graduates(20_000), "c45").tree_, *graduates(seed=1))) == 60
 
 
 def test_a_class_the_tree_never_saw_has_a_finite_loss():
