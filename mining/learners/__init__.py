@@ -3,7 +3,14 @@
 from importlib import import_module
 from typing import Any
 
-_ESTIMATORS = {"corr-id3": "CorrelationID3"}
+_ESTIMATORS = {
+    "corr-id3": "estimators.CorrelationID3",
+    "id3": "estimators.ID3",
+    "priority-id3": "estimators.PriorityID3",
+    "correction-id3": "estimators.CorrectionID3",
+    "c45": "estimators.C45",
+    "ensemble": "ensemble.Ensemble",
+}
 
 LEARNER_NAMES = tuple(_ESTIMATORS)
 
@@ -12,4 +19,5 @@ def make_learner(name: str, **params: Any) -> Any:
     """Return the unfitted scikit-learn estimator called `name`."""
     if name not in _ESTIMATORS:
         raise ValueError(f"Unknown learner {name!r}. Choose from: {', '.join(LEARNER_NAMES)}.")
-    return getattr(import_module("mining.learners.estimators"), _ESTIMATORS[name])(**params)
+    module, estimator = _ESTIMATORS[name].split(".")
+    return getattr(import_module(f"{__name__}.{module}"), estimator)(**params)
