@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from django.db.models import Q, QuerySet
 
 from courses.models import Course, CourseType, Grade, GradeWord, Meaning
 from courses.terms import attempt_order, term_order
@@ -14,10 +15,16 @@ _PASSING = [Meaning.CREDIT, Meaning.EXEMPT]
 
 
 def course_averages(
-    students: list[int], *, attempt_rule: str, by_credit: bool, pass_mark: float
+    students: list[int],
+    *,
+    attempt_rule: str,
+    by_credit: bool,
+    pass_mark: float,
+    only: Q | None = None,
 ) -> pd.DataFrame:
     """By student: a column for each course type, `overall`, and `failed` (courses not passed)."""
-    results = _course_results(students, attempt_rule, pass_mark)
+    grades = Grade.objects.filter(only or Q(), student__among=students)
+    results = _course_results(grades, attempt_rule, pass_mark)
     scored = results[results["score"].notna()]
     weight = _weights(scored) if by_credit else 1.0
     parts = scored.assign(weight=weight, points=scored["score"] * weight)
@@ -39,11 +46,11 @@ def _weights(results: pd.DataFrame) -> pd.Series:
     return results["credits"].fillna(usual).fillna(1.0)
 
 
-def _course_results(students: list[int], attempt_rule: str, pass_mark: float) -> pd.DataFrame:
+def _course_results(stored: QuerySet[Grade], attempt_rule: str, pass_mark: float) -> pd.DataFrame:
     """A row for each student and course with a result: the attempt that counts."""
     in_time = ["term", "attempt"] if attempt_rule != "best" else []
     numbers = ["student", "course", "score", "word", "credits"]
-    grades = read_frame(Grade.objects.filter(student__among=students), *numbers, *in_time)
+    grades = read_frame(stored, *numbers, *in_time)
     grades = grades.astype(dict.fromkeys(numbers, float) | {"student": int, "course": int})
     words = read_frame(GradeWord.objects.all(), "pk", "meaning", "score").set_index("pk")
     courses = read_frame(Course.objects.order_by(), "pk", "type", "credits").set_index("pk")

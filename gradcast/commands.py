@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
@@ -10,6 +11,7 @@ from django.db import OperationalError
 
 from gradcast.errors import RefusalError
 from gradcast.installation import make_ready
+from gradcast.sheets.limits import MAX_BYTES, check_size
 
 
 class GradcastCommand(BaseCommand):
@@ -39,3 +41,14 @@ class GradcastCommand(BaseCommand):
     def say(self, message: str) -> None:
         """Progress goes to standard error, so that standard output stays data."""
         self.stderr.write(message)
+
+
+def read_file(file: Path) -> tuple[str, bytes]:
+    """A file's name and content."""
+    try:
+        check_size(file.stat().st_size)
+        with file.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)  # A pipe has no size to check first.
+    except OSError as error:
+        raise RefusalError(f"Cannot read {file}: {error.strerror}.") from None
+    return file.name.encode(errors="replace").decode(), data

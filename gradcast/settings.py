@@ -72,7 +72,10 @@ IMPORTERS = {
     "outcomes": "employment.importers.outcomes.OutcomesImporter",
     "summary": "employment.importers.summary.SummaryImporter",
 }
-STUDIES = {"employment": "mining.studies.employment.EmploymentStudy"}
+STUDIES = {
+    "employment": "mining.studies.employment.EmploymentStudy",
+    "table": "mining.studies.uploaded.TableStudy",
+}
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -148,6 +151,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "ENUM_NAME_OVERRIDES": {
+        "Algorithm": "mining.learners.LEARNER_NAMES",
         "RunState": "gradcast.runs.models.RunState",
         "ImportState": "gradcast.importing.models.ImportState",
     },

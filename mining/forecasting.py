@@ -10,11 +10,10 @@ from gradcast.audit import audit
 from gradcast.frames import each_distinct, insert_frame, objects, with_none
 from gradcast.runs.execution import Work
 from graduates.models import Student
+from mining.learners.drift import drift
 from mining.learners.tree import Tree
 from mining.models import Forecast, TrainedModel
-from mining.reasons import reasons_at
-from mining.studies import study_named
-from mining.studies.base import Attribute
+from mining.reasons import blend_reasons, reasons_at
 from mining.wording import Wording
 
 # Bounds memory, whatever the size of the installation.
@@ -40,7 +39,7 @@ def make_published(model: TrainedModel, account: Account | None) -> None:
 
 def refresh_forecasts(model: TrainedModel, students: list[int] | None) -> None:
     """Forecast those of the students whose outcome is open, and withdraw the others' forecasts."""
-    study, now = study_named(model.study), timezone.now()
+    study, now = model.load_study(), timezone.now()
     waiting = list(study.awaiting_forecast().among(students).values_list("pk", flat=True))
     stored = Forecast.objects.filter(study=model.study)
     theirs = stored if students is None else stored.filter(student__among=students)
@@ -54,32 +53,39 @@ def refresh_forecasts(model: TrainedModel, students: list[int] | None) -> None:
         stored.filter(student__among=part).delete()
         insert_frame(Forecast, rows.assign(study=model.study, model_id=model.pk, made_at=now))
 
+    # A handful of edits cannot move a whole cohort, and should not wait for it to be read.
+    if students is None or len(students) >= study.fewest_rows:
+        model.drift = drift(model.profile, study.waiting_values(forecaster.attributes))
+        model.save(update_fields=["drift"])
+
 
 class Forecaster:
     def __init__(self, model: TrainedModel) -> None:
-        self.attributes = [Attribute(**each) for each in model.attributes]
-        self._tree: Tree = model.load_tree()
+        self.attributes, self._predictor = model.load_attributes(), model.load_predictor()
         self._wording = Wording(model)
         self._withheld = [each.key for each in self._wording.study.withheld(self.attributes)]
 
     def rows(self, inputs: pd.DataFrame) -> pd.DataFrame:
         """A Forecast's own fields for each row of inputs, with its JSON fields as text."""
-        tree, inputs = self._tree, inputs.assign(**dict.fromkeys(self._withheld))
-        nodes = objects(tree.apply(inputs).tolist(), inputs.index)
-        chances = tree.probabilities
-        keys, cells = (
-            list(inputs),
-            zip(*(with_none(v).tolist() for _, v in inputs.items()), strict=True),
-        )
+        predictor, inputs = self._predictor, inputs.assign(**dict.fromkeys(self._withheld))
+        chances = predictor.predict_proba(inputs)
+        if isinstance(predictor, Tree):
+            nodes = objects(predictor.apply(inputs).tolist())
+            reasons = each_distinct(nodes, lambda node: json.dumps(reasons_at(predictor, node)))
+        else:
+            nodes, reasons = (
+                objects([None] * len(inputs)),
+                objects(blend_reasons(predictor, inputs)),
+            )
+        keys = list(inputs)
+        cells = zip(*(with_none(values).tolist() for _, values in inputs.items()), strict=True)
         return pd.DataFrame(
             {
                 "node": nodes,
-                "predicted": each_distinct(nodes, lambda n: tree.classes[chances[n].argmax()]),
-                "probabilities": each_distinct(nodes, lambda n: json.dumps(chances[n].tolist())),
-                "risk": each_distinct(nodes, lambda n: self._wording.risk(chances[n].tolist())),
-                "reasons": each_distinct(nodes, lambda n: json.dumps(reasons_at(tree, n))),
-                "inputs": objects(
-                    (json.dumps(dict(zip(keys, row, strict=True))) for row in cells), inputs.index
-                ),
+                "predicted": objects(predictor.classes[best] for best in chances.argmax(axis=1)),
+                "probabilities": objects(map(json.dumps, chances.tolist())),
+                "risk": objects(map(self._wording.risk, chances.tolist())),
+                "reasons": reasons,
+                "inputs": objects(json.dumps(dict(zip(keys, row, strict=True))) for row in cells),
             }
-        )
+        ).set_axis(inputs.index)

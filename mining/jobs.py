@@ -1,12 +1,16 @@
-"""The runs that mining offers. Naming one loads none of the numerical libraries."""
+"""The runs that mining offers. Naming one loads none of the learners."""
 
 from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any
 
 from gradcast.errors import RefusalError
 from gradcast.runs.queue import Job
 from mining.learners import LEARNER_NAMES
 from mining.models import DEFAULT_ALGORITHM, DEFAULT_STUDY, TrainedModel
+from mining.options import TrainingOptions
 from mining.studies import study_named
+from mining.studies.base import Study
 
 
 def training_job(
@@ -14,24 +18,47 @@ def training_job(
     study: str = DEFAULT_STUDY,
     algorithm: str = DEFAULT_ALGORITHM,
     publish: bool = False,
-    allow_protected: Sequence[str] = (),
-    leave_out: Sequence[str] = (),
+    **options: Any,
 ) -> Job:
-    chosen = study_named(study)
-    if algorithm not in LEARNER_NAMES:
-        raise RefusalError(
-            f"There is no algorithm “{algorithm}”. Choose {', '.join(LEARNER_NAMES)}."
-        )
-    keys = [attribute.key for attribute in chosen.attributes()]
-    if unknown := [key for key in [*allow_protected, *leave_out] if key not in keys]:
-        raise RefusalError(f"There is no attribute “{unknown[0]}”. Choose from: {', '.join(keys)}.")
-    options = {"allow_protected": sorted(allow_protected), "leave_out": sorted(leave_out)}
+    chosen = _checked(study, [algorithm], TrainingOptions(**options))
+    if publish:
+        _check_publishable(chosen)
     return Job(
         "mining.training.train",
-        f"Train{' and publish' if publish else ''} {chosen.label.lower()} forecasts ({algorithm})",
-        {"study_name": study, "algorithm": algorithm, "options": options, "publish": publish},
+        f"Train{' and publish' if publish else ''} {algorithm} on {chosen.label}",
+        {"study_name": study, "options": asdict(chosen.options)}
+        | {"algorithm": algorithm, "publish": publish},
+    )
+
+
+def comparison_job(
+    *, study: str = DEFAULT_STUDY, algorithms: Sequence[str] = LEARNER_NAMES, **options: Any
+) -> Job:
+    chosen = _checked(study, algorithms, TrainingOptions(**options))
+    return Job(
+        "mining.training.compare_algorithms",
+        f"Compare algorithms on {chosen.label}",
+        {"study_name": study, "options": asdict(chosen.options)}
+        | {"algorithms": [name for name in LEARNER_NAMES if name in algorithms]},
     )
 
 
 def publishing_job(model: TrainedModel) -> Job:
+    _check_publishable(model.load_study())
     return Job("mining.forecasting.publish", f"Publish model {model.pk}", {"model_id": model.pk})
+
+
+def _checked(name: str, algorithms: Sequence[str], options: TrainingOptions) -> Study:
+    """The study, with the attributes to add named by their keys."""
+    for algorithm in set(algorithms) - set(LEARNER_NAMES):
+        raise RefusalError(
+            f"There is no algorithm “{algorithm}”. Choose {', '.join(LEARNER_NAMES)}."
+        )
+    options.check(algorithms)
+    added = dict.fromkeys(map(study_named(name, options).key_to_add, options.add))
+    return study_named(name, replace(options, add=list(added)))
+
+
+def _check_publishable(study: Study) -> None:
+    if not study.forecasts_students:
+        raise RefusalError("This model is not about your students, so it cannot be published.")

@@ -1,48 +1,114 @@
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from gradcast.accounts.models import Account
 from graduates.models import Student
+from mining.options import TrainingOptions
 
 if TYPE_CHECKING:
-    from mining.learners.tree import Tree
+    from mining.studies.base import Attribute, Study
 
 DEFAULT_STUDY = "employment"
+TABLE_STUDY = "table"
 DEFAULT_ALGORITHM = "corr-id3"
 
 
-class TrainedModelQuerySet(models.QuerySet["TrainedModel"]):
-    def without_trees(self) -> Self:
-        return self.defer("tree")
+class UploadedTable(models.Model):
+    """A file to mine, encrypted: it may hold anything."""
+
+    file_name = models.CharField(max_length=255)
+    content = models.BinaryField()
+    sheet = models.CharField(max_length=100, blank=True)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.file_name
+
+
+class StudyResultQuerySet(models.QuerySet[Any]):
+    def visible_to(self, account: Account) -> Self:
+        return self if account.is_admin else self.exclude(study=TABLE_STUDY)
+
+
+class StudyResult(models.Model):
+    """What is kept of the table behind a model or a comparison."""
+
+    study = models.CharField(max_length=40)
+    options = models.JSONField()
+    attributes = models.JSONField()
+    notes = models.JSONField(default=list)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{str(self._meta.verbose_name).capitalize()} {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse(str(self._meta.verbose_name), args=[self.pk])
+
+    @property
+    def is_of_a_table(self) -> bool:
+        return self.study == TABLE_STUDY
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {attribute["key"]: attribute["label"] for attribute in self.attributes}
+
+    def load_study(self) -> "Study":
+        from mining.studies import study_named
+
+        return study_named(self.study, TrainingOptions(**self.options))
+
+    def load_attributes(self) -> "list[Attribute]":
+        from mining.studies.base import Attribute
+
+        return [Attribute(**each) for each in self.attributes]
+
+
+class Comparison(StudyResult):
+    rows = models.PositiveIntegerField()
+    # As mining.learners.comparison gives them.
+    results = models.JSONField()
+
+    objects = StudyResultQuerySet.as_manager()
+
+
+class TrainedModelQuerySet(StudyResultQuerySet):
+    def light(self) -> Self:
+        return self.defer("predictor", "profile")
 
     def published(self, study: str = DEFAULT_STUDY) -> "TrainedModel | None":
         return self.filter(study=study, is_published=True).first()
 
 
-class TrainedModel(models.Model):
-    """What one training made. Only its publication ever changes."""
+class TrainedModel(StudyResult):
+    """What one training made. Only its publication and `drift` ever change."""
 
-    study = models.CharField(max_length=40)
     algorithm = models.CharField(max_length=40)
-    options = models.JSONField()
-    # Each is {"key", "label", "kind", "protected", "names"}: a studies.base.Attribute.
-    attributes = models.JSONField()
     # Class codes. Every list of counts or probabilities is in this order.
     classes = models.JSONField()
     class_counts = models.JSONField()
-    tree = models.JSONField()
+    # A tree, or an ensemble, whose make-up is then described.
+    predictor = models.JSONField()
+    make_up = models.TextField(blank=True)
     leaves = models.PositiveIntegerField()
     # Pairs of an attribute's key and its share, largest first.
     importances = models.JSONField()
     evaluation = models.JSONField()
-    notes = models.JSONField(default=list)
+    sweep = models.JSONField(null=True)
+    # The shape of the training rows, and how the students to forecast differ from it.
+    profile = models.JSONField()
+    drift = models.JSONField(default=list)
     caveat = models.TextField(blank=True)
 
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
-    created_at = models.DateTimeField(auto_now_add=True)
     is_published = models.BooleanField(default=False)
     published_at = models.DateTimeField(null=True, blank=True)
 
@@ -56,28 +122,28 @@ class TrainedModel(models.Model):
             )
         ]
 
-    def __str__(self) -> str:
-        return f"Model {self.pk}"
-
-    def get_absolute_url(self) -> str:
-        return reverse("model", args=[self.pk])
-
     @property
     def rows(self) -> int:
         return sum(self.class_counts)
+
+    @property
+    def is_tree(self) -> bool:
+        return not self.make_up
 
     @property
     def beats_base_rate(self) -> bool:
         return bool(self.evaluation["beats_base_rate"])
 
     @property
-    def labels(self) -> dict[str, str]:
-        return {attribute["key"]: attribute["label"] for attribute in self.attributes}
+    def adjustments(self) -> dict[str, float]:
+        """The coefficients that were given, or that the search kept."""
+        chosen = (self.sweep or self.options)["adjustments"]
+        return chosen if isinstance(chosen, dict) else {}
 
-    def load_tree(self) -> "Tree":
-        from mining.learners.tree import Tree
+    def load_predictor(self) -> Any:
+        from mining.learners.stored import load_predictor
 
-        return Tree.from_json(self.tree)
+        return load_predictor(self.predictor)
 
 
 class Forecast(models.Model):
@@ -90,7 +156,8 @@ class Forecast(models.Model):
     probabilities = models.JSONField()
     # The chance of an adverse class. Unknown until every class is marked.
     risk = models.FloatField(null=True)
-    node = models.PositiveIntegerField()
+    # Where the student stops in a tree.
+    node = models.PositiveIntegerField(null=True)
     # Evidence as data; mining.wording puts it into words.
     reasons = models.JSONField()
     inputs = models.JSONField()

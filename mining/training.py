@@ -1,5 +1,6 @@
-"""Training a study's model, with its held-out evaluation."""
+"""Training a study's model with its held-out evaluation, and comparing algorithms on it."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -8,82 +9,112 @@ from gradcast.installation import is_synthetic
 from gradcast.runs.execution import Work
 from mining.forecasting import make_published
 from mining.learners import make_learner
+from mining.learners.comparison import compare
+from mining.learners.drift import drift, profile
 from mining.learners.evaluation import evaluate
+from mining.learners.stored import predictor_of
 from mining.learners.tree import Tree
-from mining.models import TrainedModel
+from mining.models import Comparison, TrainedModel
+from mining.options import TrainingOptions
 from mining.studies import study_named
 from mining.studies.base import Study, StudyTable
-from mining.studies.usable import usable_part
+from mining.studies.usable import usable_table
 
 
 def train(
-    work: Work, study_name: str, algorithm: str, options: dict[str, Any], publish: bool
+    work: Work, study_name: str, options: dict[str, Any], algorithm: str, publish: bool
 ) -> None:
-    work.report(0.05, "Gathering the records")
-    table = _table(study_named(study_name), options)
+    study, table = _gather(work, study_name, options)
 
-    work.report(0.2, "Growing the tree")
-    learner = make_learner(algorithm)
-    tree = learner.fit(table.frame, table.labels).tree_
-
-    def show_progress(done: int, total: int) -> None:
-        work.report(0.3 + 0.5 * done / total, "Testing on students that the model has not seen")
-
+    work.report(0.15, "Learning")
+    learner = _learner(algorithm, study)
+    predictor = predictor_of(learner.fit(table.frame, table.labels))
     evaluation = evaluate(
-        learner, table.frame, table.labels, cohorts=table.cohorts, on_progress=show_progress
+        learner,
+        table.frame,
+        table.labels,
+        cohorts=table.cohorts,
+        groups=table.groups,
+        on_progress=_progress(work, 0.3, 0.8, "Testing on rows that the model has not seen"),
     )
+    shape = profile(table.frame)
 
     work.report(0.85, "Storing the model and its forecasts" if publish else "Storing the model")
     with work.committing():
         model = TrainedModel.objects.create(
-            study=study_name,
+            **_facts(work, study, table, _missing_notes(table, predictor.missing_report())),
             algorithm=algorithm,
-            options=options | {"shrinkage": float(learner.shrinkage_)},
-            attributes=[asdict(attribute) for attribute in table.attributes],
-            classes=tree.classes,
-            class_counts=tree.counts[0].tolist(),
-            tree=tree.to_json(),
+            classes=predictor.classes,
+            class_counts=table.labels.value_counts()[predictor.classes].tolist(),
+            predictor=predictor.to_json(),
+            make_up="" if isinstance(predictor, Tree) else predictor.describe(),
             leaves=learner.get_n_leaves(),
-            importances=list(tree.importances().items()),
+            importances=list(predictor.importances().items()),
             evaluation=evaluation,
-            notes=_notes(table, tree),
+            sweep=getattr(learner, "sweep_", None),
+            profile=shape,
+            drift=drift(shape, study.waiting_values(table.attributes)),
             caveat=table.caveat,
-            owner=work.run.owner,
         )
-        if protected := [each.label for each in table.attributes if each.protected]:
-            audit(
-                work.run.owner,
-                "Trained on protected attributes",
-                f"{model}: {', '.join(protected)}",
-            )
+        if protected := ", ".join(each.label for each in table.attributes if each.protected):
+            audit(work.run.owner, "Trained on protected attributes", f"{model}: {protected}")
         if publish:
             make_published(model, work.run.owner)
         work.result = {"model": model.pk}
 
 
-def _table(study: Study, options: dict[str, Any]) -> StudyTable:
-    attributes = [
-        each
-        for each in study.attributes()
-        if each.key not in options["leave_out"]
-        and (not each.protected or each.key in options["allow_protected"])
-    ]
-    table = study.training_table(attributes)
-    return usable_part(study, table, study.values(study.awaiting_forecast(), table.attributes))
+def compare_algorithms(
+    work: Work, study_name: str, options: dict[str, Any], algorithms: list[str]
+) -> None:
+    study, table = _gather(work, study_name, options)
+    compared = compare(
+        {name: _learner(name, study) for name in algorithms},
+        table.frame,
+        table.labels,
+        cohorts=table.cohorts,
+        on_progress=_progress(work, 0.1, 0.95, "Testing each algorithm on the same folds"),
+    )
+    with work.committing():
+        comparison = Comparison.objects.create(
+            **_facts(work, study, table, [table.caveat] * bool(table.caveat)),
+            rows=len(table.labels),
+            results=compared["results"],
+        )
+        work.result = {"comparison": comparison.pk}
 
 
-def _notes(table: StudyTable, tree: Tree) -> list[str]:
-    notes = [
-        "It learnt from synthetic records, and says nothing of real students."
-    ] * is_synthetic()
+def _gather(work: Work, study_name: str, options: dict[str, Any]) -> tuple[Study, StudyTable]:
+    work.report(0.05, "Gathering the records")
+    study = study_named(study_name, TrainingOptions(**options))
+    return study, usable_table(study)
+
+
+def _learner(algorithm: str, study: Study) -> Any:
+    return make_learner(algorithm, **study.options.learner_parameters(algorithm))
+
+
+def _progress(work: Work, start: float, end: float, step: str) -> Callable[[int, int], None]:
+    return lambda done, total: work.report(start + (end - start) * done / total, step)
+
+
+def _facts(work: Work, study: Study, table: StudyTable, more_notes: list[str]) -> dict[str, Any]:
+    synthetic = study.forecasts_students and is_synthetic()
+    notes = ["It learnt from synthetic records, and says nothing of real students."] * synthetic
+    return {
+        "study": study.name,
+        "options": asdict(study.options),
+        "attributes": [asdict(attribute) for attribute in table.attributes],
+        "notes": [*notes, *table.notes, *more_notes],
+        "owner": work.run.owner,
+    }
+
+
+def _missing_notes(table: StudyTable, report: list[dict[str, Any]]) -> list[str]:
     labels = {attribute.key: attribute.label for attribute in table.attributes}
-    for entry in tree.missing_report():
-        label = labels[entry["attribute"]]
-        if entry["dropped"]:
-            notes.append(f"{label} is left out: {entry['dropped']}.")
-        else:
-            notes.append(
-                f"{label} is missing for {entry['missing']:,} of {len(table.labels):,}. "
-                "Nothing was filled in."
-            )
-    return notes + table.notes
+    return [
+        f"{labels[entry['attribute']]} is left out: {entry['dropped']}."
+        if entry["dropped"]
+        else f"{labels[entry['attribute']]} is missing for {entry['missing']:,} of "
+        f"{len(table.labels):,}."
+        for entry in report
+    ]

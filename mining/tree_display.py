@@ -4,7 +4,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from mining.learners.conditions import Condition
-from mining.learners.rules import rules
+from mining.learners.rules import merge_conditions
+from mining.learners.tree import Tree
+from mining.reasons import whole_counts
 from mining.wording import ShownClass, Wording, describe_test
 
 
@@ -15,14 +17,12 @@ class WordedRule:
     probability: float
     matching: int
     support: int
-    risk: float | None
 
     @property
     def text(self) -> str:
         tests = " AND ".join(f"{label} is {test}" for label, test in self.conditions)
-        return (
-            f"IF {tests} THEN {self.predicted.name}" if tests else f"ALWAYS {self.predicted.name}"
-        )
+        name = self.predicted.name
+        return f"IF {tests} THEN {name}" if tests else f"ALWAYS {name}"
 
 
 def _test(condition: Condition) -> str:
@@ -31,27 +31,47 @@ def _test(condition: Condition) -> str:
     return describe_test(**test)
 
 
-def worded_rules(wording: Wording) -> list[WordedRule]:
-    """A rule for each leaf, the best supported first."""
-    worded = []
-    for rule in rules(wording.model.load_tree()):
-        best = rule.probabilities.index(max(rule.probabilities))
-        worded.append(
-            WordedRule(
-                conditions=[(wording.labels[c.attribute], _test(c)) for c in rule.conditions],
-                predicted=wording.by_code[wording.model.classes[best]],
-                probability=rule.probabilities[best],
-                matching=rule.counts[best],
-                support=rule.support,
-                risk=wording.risk(rule.probabilities),
-            )
+def _without_a_branch(tree: Tree, node: int) -> str:
+    """The values that stop at an inner node, in words. Empty if there are none."""
+    tests = [tree.condition(child) for child in tree.children(node)]
+    attribute = tests[0].attribute
+    tested_before = [
+        c for c in map(tree.condition, tree.path(node)[1:]) if c.attribute == attribute
+    ]
+    missing_stops = not tree.blends_missing and not any(each.missing for each in tests)
+    missing_stops &= all(each.missing for each in tested_before)
+    if any(each.values for each in tests):
+        return "any other value, or not known" if missing_stops else "any other value"
+    return "not known" if missing_stops else ""
+
+
+def worded_rules(wording: Wording, *, with_fallbacks: bool = False) -> list[WordedRule]:
+    """A rule for each leaf, the best supported first, then any for values with no branch."""
+    tree: Tree = wording.model.load_predictor()
+
+    def rule(node: int, *last: tuple[str, str]) -> WordedRule:
+        conditions = merge_conditions(map(tree.condition, tree.path(node)[1:]))
+        best, counts = int(tree.probabilities[node].argmax()), whole_counts(tree.counts[node])
+        return WordedRule(
+            conditions=[*((wording.labels[c.attribute], _test(c)) for c in conditions), *last],
+            predicted=wording.by_code[tree.classes[best]],
+            probability=float(tree.probabilities[node, best]),
+            matching=counts[best],
+            support=sum(counts),
         )
-    return sorted(worded, key=lambda rule: -rule.support)
+
+    leaves = [rule(node) for node in range(tree.n_nodes) if not tree.children(node)]
+    fallbacks = [
+        rule(node, (wording.labels[attribute], values))
+        for node in range(tree.n_nodes if with_fallbacks else 0)
+        if (attribute := tree.split_attribute(node)) and (values := _without_a_branch(tree, node))
+    ]
+    return sorted(leaves, key=lambda each: -each.support) + fallbacks
 
 
 def viewer_data(wording: Wording, lit_node: int | None = None) -> dict[str, Any]:
     """What static/gradcast/tree.js draws."""
-    tree = wording.model.load_tree()
+    tree: Tree = wording.model.load_predictor()
     order = [each.index for each in wording.classes]
     nodes = []
     for node in range(tree.n_nodes):
@@ -60,7 +80,7 @@ def viewer_data(wording: Wording, lit_node: int | None = None) -> dict[str, Any]
             {
                 "attribute": wording.labels[condition.attribute] if condition else "",
                 "test": _test(condition) if condition else f"All {wording.study.subjects}",
-                "support": int(tree.counts[node].sum()),
+                "support": round(float(tree.counts[node].sum())),
                 "chances": tree.probabilities[node, order].round(4).tolist(),
                 "predicted": order.index(int(tree.probabilities[node].argmax())),
                 "children": tree.children(node),
@@ -70,4 +90,5 @@ def viewer_data(wording: Wording, lit_node: int | None = None) -> dict[str, Any]
         "classes": [{"name": each.name, "colour": each.colour} for each in wording.classes],
         "nodes": nodes,
         "lit": [] if lit_node is None else tree.path(lit_node),
+        "unit": wording.study.unit,
     }

@@ -12,20 +12,17 @@ from gradcast.importing.numbers import Number
 from gradcast.spelling import Spellings
 from mining.forecasting import Forecaster
 from mining.models import Forecast, TrainedModel
-from mining.studies import study_named
 from mining.studies.base import Attribute, as_category
 
 
 def trial_forecast(model: TrainedModel, given: Mapping[str, object]) -> Forecast:
     """Attributes that are not given are missing. Known ones that the model lacks are ignored."""
-    study, forecaster = study_named(model.study), Forecaster(model)
+    study, forecaster = model.load_study(), Forecaster(model)
     known = {each.key for each in [*study.attributes(), *forecaster.attributes]}
     advice = f"There is no such attribute. The model uses: {', '.join(model.labels)}."
     faults = dict.fromkeys(given.keys() - known, advice)
 
     given = study.completed(dict(given))
-    tree = model.load_tree()
-    conditions = [tree.condition(node) for node in range(1, tree.n_nodes)]
     inputs = {}
     for attribute in forecaster.attributes:
         key, is_number = attribute.key, attribute.kind == "number"
@@ -36,8 +33,7 @@ def trial_forecast(model: TrainedModel, given: Mapping[str, object]) -> Forecast
             faults[key] = str(fault)
             continue
         if not is_number and value is not None:
-            seen = (v for each in conditions if each.attribute == key for v in each.values or ())
-            value = Spellings(seen).settle(str(as_category(value)))
+            value = Spellings(attribute.values).settle(str(as_category(value)))
         inputs[key] = pd.Series([value], dtype=float if is_number else object)
     if faults:
         raise ValidationError(faults)

@@ -7,12 +7,11 @@ from typing import Any
 
 from gradcast.templatetags.display import percent
 from mining.models import Forecast, TrainedModel
-from mining.studies import study_named
-from mining.studies.base import Attribute, TargetClass
+from mining.studies.base import Study, TargetClass
 
 _BASE_RATE_WARNING = (
-    "This model is no better than the base rate. On students it had not seen, it did no better "
-    "than giving everyone the same chances, so do not use its forecasts to tell students apart."
+    "This model is no better than the base rate. On {0} it had not seen, it did no better "
+    "than giving all the same chances, so do not use its forecasts to tell {0} apart."
 )
 
 
@@ -37,6 +36,8 @@ class WordedReason:
     # How far it moved the risk, or the predicted class's chance while risk is unknown.
     effect: float
     adverse_count: int | None
+    # An ensemble weighs attributes together, so one's effect can run against its own count.
+    only_given_the_rest: bool
 
     @property
     def text(self) -> str:
@@ -53,7 +54,8 @@ def colours_of(classes: Sequence[TargetClass]) -> dict[str, str]:
 
 
 def number(value: float) -> str:
-    return f"{value:.10g}"
+    # Every digit, or a rule could disagree with the tree between nearly equal numbers.
+    return repr(float(value)).removesuffix(".0")
 
 
 def describe_test(
@@ -77,7 +79,7 @@ class Wording:
     """Make one for a model, and use it for all of a page's forecasts."""
 
     def __init__(self, model: TrainedModel) -> None:
-        self.model, self.study = model, study_named(model.study)
+        self.model, self.study = model, model.load_study()
         self.labels = model.labels
         known = self.study.classes()
         gone = [TargetClass(c, c) for c in model.classes if c not in {each.code for each in known}]
@@ -88,19 +90,27 @@ class Wording:
             if c.code in model.classes
         ]
         self.by_code = {each.code: each for each in self.classes}
-        self.undecided = [each for each in self.classes if each.adverse is None]
+        has_risk = bool(self.study.adverse_words)
+        self.undecided = [each for each in self.classes if has_risk and each.adverse is None]
         self._adverse = [each.index for each in self.classes if each.adverse]
 
     @cached_property
     def warnings(self) -> list[str]:
         """What must be said wherever this model's forecasts are shown."""
-        withheld = self.study.withheld([Attribute(**each) for each in self.model.attributes])
+        withheld = self.study.withheld(self.model.load_attributes())
         barred = withheld and (
             f"This model relies on {', '.join(each.label for each in withheld)}, which may no "
             "longer feed forecasts and now counts as not known. Train a new model."
         )
-        weak = not self.model.beats_base_rate and _BASE_RATE_WARNING
+        weak = not self.model.beats_base_rate and _BASE_RATE_WARNING.format(self.study.unit)
         return [each for each in (weak, barred, self.model.caveat) if each]
+
+    @property
+    def differences(self) -> list[str]:
+        """How the students to forecast differ from the training rows, in what the model uses."""
+        used = {key for key, share in self.model.importances if share > 0}
+        drifted = [each for each in self.model.drift if each["attribute"] in used]
+        return [f"{self.labels[each['attribute']]} {each['why']}." for each in drifted]
 
     def risk(self, chances: Sequence[float]) -> float | None:
         """Unknown while a class is unmarked, or if the model has met only one side."""
@@ -127,9 +137,10 @@ class Wording:
         risk = self.risk(forecast.probabilities)
         if risk is None:
             return main.fact, main.evidence
+        later = reasons[reasons.index(main) :] if self.model.is_tree else [main]
         # A small last group is partly discounted, so quote the group that the risk rests on.
         group = min(
-            reasons[reasons.index(main) :],
+            later,
             key=lambda each: abs((each.adverse_count or 0) / each.support - risk),
         )
         count = group.adverse_count or 0
@@ -137,7 +148,8 @@ class Wording:
         return main.fact, f"{lead}{self._among(count, group.support)} {self._adversely(count)}."
 
     def _among(self, count: int, support: int) -> str:
-        like_this = " like this" if support < self.model.rows else ""
+        like_this = " like this" if self.model.is_tree else " alike in this"
+        like_this *= support < self.model.rows
         return f"{count:,} of {support:,} {self.study.subjects}{like_this}"
 
     def _adversely(self, count: float) -> str:
@@ -160,6 +172,8 @@ class Wording:
             support=support,
             counts=counts,
             effect=shift[predicted.index] if risk_shift is None else risk_shift,
+            only_given_the_rest=bool(reason.get("alone"))
+            and (risk_shift or 0) * ((adverse or 0) / support - (self.base_risk or 0)) < 0,
             adverse_count=None if adverse is None else int(adverse),
         )
 
@@ -173,6 +187,8 @@ class Wording:
             fact = f"{label}: {value}"
         else:
             fact = f"{label} is {number(value)}"
+        if value is None and reason.get("blended"):
+            return f"{fact}, so the forecast blends the groups that it would have told apart."
         if test is None:
             return f"{fact}, which was too rare among {self.study.subjects} to go further on."
         if (test["above"] is None and test["up_to"] is None) or value == test["up_to"] == 0:
@@ -185,18 +201,22 @@ class Wording:
         )
 
 
-def verdict(model: TrainedModel) -> str:
+def how_tested(figures: dict[str, Any], study: Study) -> str:
+    tested = f"Tested on {figures['rows']:,} {study.unit}"
+    if figures["method"] == "backtest":
+        years = ", ".join(map(str, figures["tested_cohorts"]))
+        return f"{tested} of {years}, each year from the years before it"
+    return f"{tested} by {figures['folds']}-fold cross-validation"
+
+
+def verdict(wording: Wording) -> str:
     """How far the model can be trusted, in a sentence or two."""
-    figures = model.evaluation
-    years = ", ".join(map(str, figures["tested_cohorts"]))
-    tested = (
-        f"Tested on {figures['rows']:,} students of {years}, each year from the years before it"
-        if figures["method"] == "backtest"
-        else f"Tested on {figures['rows']:,} students by {figures['folds']}-fold cross-validation"
-    )
+    figures = wording.model.evaluation
+    base_rate, (low, high) = figures["base_rate"], figures["accuracy_interval"]
     return (
-        f"{tested}, it named the right outcome for {percent(figures['accuracy'])}. Always naming "
-        f"the commonest outcome gets {percent(figures['base_rate']['accuracy'])} right. Its log "
-        f"loss is {figures['log_loss']:.3f}, and the base rate's "
-        f"{figures['base_rate']['log_loss']:.3f}; lower is better."
+        f"{how_tested(figures, wording.study)}, it named the right outcome for "
+        f"{percent(figures['accuracy'])} (likely {percent(low)} to {percent(high)}). Always naming "
+        f"the commonest outcome gets {percent(base_rate['accuracy'])} right. Its log loss is "
+        f"{figures['log_loss']:.3f}, and the base rate's {base_rate['log_loss']:.3f}; "
+        "lower is better."
     )

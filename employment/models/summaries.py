@@ -60,6 +60,9 @@ class SummaryRules(models.Model):
     def __str__(self) -> str:
         return "Grade bands and rules"
 
+    def band_of(self, band: str, number: float) -> str:
+        return next(name for name, cut in self.cuts(band) if number >= cut)
+
     def cuts(self, band: str) -> list[tuple[str, float]]:
         """Each value of one of the summary's bands, best first, with the number that reaches it."""
         if band == "competition_ability":

@@ -23,6 +23,11 @@ def percent(share: float | None, decimals: int = 0) -> str:
 
 
 @register.filter
+def percent_range(interval: list[float] | None) -> str:
+    return f"{percent(interval[0])} to {percent(interval[1])}" if interval else "–"
+
+
+@register.filter
 def without_flags(message: str) -> str:
     """Messages name the command's option in brackets. On a page that is a control instead."""
     return re.sub(r" \(--[a-z-]+( '.*?'| [a-z ]+)?\)", "", message)

@@ -15,7 +15,7 @@ from gradcast.accounts.access import account_of
 from gradcast.errors import RefusalError
 from graduates.api import STUDENT_ID_IN_PATH
 from graduates.models import Student
-from mining.models import Forecast, TrainedModel
+from mining.models import TABLE_STUDY, Forecast, TrainedModel
 from mining.studies import study_named
 from mining.wording import Wording
 
@@ -47,7 +47,7 @@ class ForecastSerializer(serializers.Serializer):
     def to_representation(self, forecast: Forecast) -> dict[str, Any]:
         wordings = self._wordings
         if forecast.model_id not in wordings:
-            model = TrainedModel.objects.without_trees().get(pk=forecast.model_id)
+            model = TrainedModel.objects.light().get(pk=forecast.model_id)
             wordings[model.pk] = Wording(model)
         wording = wordings[forecast.model_id]
         return {
@@ -72,7 +72,9 @@ class ForecastSerializer(serializers.Serializer):
 class TrialSerializer(serializers.Serializer):
     attributes = serializers.DictField(help_text="By the keys in the model's `attributes`.")
     model = serializers.PrimaryKeyRelatedField(
-        queryset=TrainedModel.objects.all(), required=False, help_text="Default: the published one."
+        queryset=TrainedModel.objects.exclude(study=TABLE_STUDY),
+        required=False,
+        help_text="Default: the published one.",
     )
 
     def validate_attributes(self, attributes: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.conf import settings
+from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import permissions, serializers, viewsets
@@ -9,11 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from gradcast.accounts.access import IsAdmin, IsOffice, account_of
-from gradcast.errors import RefusalError
 from gradcast.runs.api import RunSerializer, accepted
-from mining.jobs import publishing_job, training_job
-from mining.learners import LEARNER_NAMES
-from mining.models import DEFAULT_ALGORITHM, DEFAULT_STUDY, TrainedModel
+from mining.api.training import ComparingSerializer, TrainingSerializer, start
+from mining.jobs import comparison_job, publishing_job, training_job
+from mining.models import Comparison, TrainedModel
 from mining.tree_display import worded_rules
 from mining.wording import Wording
 
@@ -26,25 +25,31 @@ class ModelSerializer(serializers.ModelSerializer):
         model = TrainedModel
         fields = [
             *("id", "study", "algorithm", "is_published", "created_at", "published_at", "rows"),
-            *("leaves", "beats_base_rate", "classes", "attributes", "importances"),
-            *("options", "notes", "caveat", "evaluation"),
+            *("leaves", "make_up", "beats_base_rate", "classes", "attributes", "importances"),
+            *("options", "notes", "caveat", "drift", "sweep", "evaluation"),
         ]
 
 
-class TrainingSerializer(serializers.Serializer):
-    study = serializers.ChoiceField(list(settings.STUDIES), default=DEFAULT_STUDY)
-    algorithm = serializers.ChoiceField(LEARNER_NAMES, default=DEFAULT_ALGORITHM)
-    publish = serializers.BooleanField(default=False)
-    allow_protected = serializers.ListField(child=serializers.CharField(), default=list)
-    leave_out = serializers.ListField(child=serializers.CharField(), default=list)
+def tree_and_rules(model: TrainedModel) -> dict[str, Any]:
+    """An ensemble has neither."""
+    if not model.is_tree:
+        return {"tree": None, "rules": []}
+    rules = [
+        {"text": rule.text, "support": rule.support, "probability": rule.probability}
+        for rule in worded_rules(Wording(model))
+    ]
+    return {"tree": model.predictor, "rules": rules}
 
 
 class ModelViewSet(viewsets.ReadOnlyModelViewSet):
     """Trained models with their held-out evaluation, newest first."""
 
-    queryset = TrainedModel.objects.without_trees()
+    queryset = TrainedModel.objects.none()
     serializer_class = ModelSerializer
     filterset_fields = ["study", "algorithm", "is_published"]
+
+    def get_queryset(self) -> QuerySet[TrainedModel]:
+        return TrainedModel.objects.visible_to(account_of(self.request)).light()
 
     def get_permissions(self) -> list[Any]:
         # A tree's counts can be subtracted down to single students' outcomes.
@@ -54,13 +59,7 @@ class ModelViewSet(viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=TrainingSerializer, responses={202: RunSerializer})
     def create(self, request: Request) -> Response:
         """Start training. The finished run's result names the model."""
-        training = TrainingSerializer(data=request.data)
-        training.is_valid(raise_exception=True)
-        try:
-            job = training_job(**training.validated_data)
-        except RefusalError as refusal:
-            raise serializers.ValidationError({"attributes": [str(refusal)]}) from None
-        return accepted(request, job.enqueue(account_of(request)))
+        return start(request, TrainingSerializer(data=request.data), training_job)
 
     @extend_schema(request=None, responses={202: RunSerializer})
     @action(detail=True, methods=["post"])
@@ -72,9 +71,22 @@ class ModelViewSet(viewsets.ReadOnlyModelViewSet):
     @action(detail=True)
     def tree(self, request: Request, pk: str) -> Response:
         """The stored tree, and its rules in words."""
-        model = self.get_object()
-        rules = [
-            {"text": rule.text, "support": rule.support, "probability": rule.probability}
-            for rule in worded_rules(Wording(model))
-        ]
-        return Response({"tree": model.tree, "rules": rules})
+        return Response(tree_and_rules(self.get_object()))
+
+
+class ComparisonSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Comparison
+        fields = ["id", "study", "created_at", "rows", "attributes", "options", "notes", "results"]
+
+
+class ComparisonViewSet(viewsets.ReadOnlyModelViewSet):
+    """Algorithms tested on the same folds, newest first."""
+
+    queryset = Comparison.objects.all()
+    serializer_class = ComparisonSerializer
+
+    @extend_schema(request=ComparingSerializer, responses={202: RunSerializer})
+    def create(self, request: Request) -> Response:
+        """Start a comparison. The finished run's result names it."""
+        return start(request, ComparingSerializer(data=request.data), comparison_job)

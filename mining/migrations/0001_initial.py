@@ -13,6 +13,36 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Comparison",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("study", models.CharField(max_length=40)),
+                ("options", models.JSONField()),
+                ("attributes", models.JSONField()),
+                ("notes", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("rows", models.PositiveIntegerField()),
+                ("results", models.JSONField()),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="TrainedModel",
             fields=[
                 (
@@ -22,18 +52,22 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("study", models.CharField(max_length=40)),
-                ("algorithm", models.CharField(max_length=40)),
                 ("options", models.JSONField()),
                 ("attributes", models.JSONField()),
+                ("notes", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("algorithm", models.CharField(max_length=40)),
                 ("classes", models.JSONField()),
                 ("class_counts", models.JSONField()),
-                ("tree", models.JSONField()),
+                ("predictor", models.JSONField()),
+                ("make_up", models.TextField(blank=True)),
                 ("leaves", models.PositiveIntegerField()),
                 ("importances", models.JSONField()),
                 ("evaluation", models.JSONField()),
-                ("notes", models.JSONField(default=list)),
+                ("sweep", models.JSONField(null=True)),
+                ("profile", models.JSONField()),
+                ("drift", models.JSONField(default=list)),
                 ("caveat", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("is_published", models.BooleanField(default=False)),
                 ("published_at", models.DateTimeField(blank=True, null=True)),
                 (
@@ -63,7 +97,7 @@ class Migration(migrations.Migration):
                 ("predicted", models.CharField(max_length=100)),
                 ("probabilities", models.JSONField()),
                 ("risk", models.FloatField(null=True)),
-                ("node", models.PositiveIntegerField()),
+                ("node", models.PositiveIntegerField(null=True)),
                 ("reasons", models.JSONField()),
                 ("inputs", models.JSONField()),
                 ("made_at", models.DateTimeField()),
@@ -83,6 +117,30 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="forecasts",
                         to="mining.trainedmodel",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="UploadedTable",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("file_name", models.CharField(max_length=255)),
+                ("content", models.BinaryField()),
+                ("sheet", models.CharField(blank=True, max_length=100)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],

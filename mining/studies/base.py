@@ -7,9 +7,12 @@ from typing import ClassVar
 import pandas as pd
 from django.db.models import Exists, OuterRef, QuerySet
 
+from gradcast.errors import RefusalError
 from gradcast.importing.cell_types import CellType
+from graduates.models import Student
 from graduates.models.students import StudentQuerySet
 from mining.models import Forecast
+from mining.options import TrainingOptions
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Attribute:
     # For a link, such as the major: pairs of an ID and its name at training. A later renaming
     # must not make the value one that the model has never seen.
     names: Sequence[tuple[int, str]] = ()
+    # A category's common values in training, to choose from in a what-if.
+    values: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,8 @@ class StudyTable:
     frame: pd.DataFrame
     labels: pd.Series
     cohorts: pd.Series | None = None
+    # Columns by which errors are audited. The model does not see them.
+    groups: pd.DataFrame | None = None
     notes: list[str] = field(default_factory=list)
     # A weakness of the rows, to be said wherever the model's forecasts are shown.
     caveat: str = ""
@@ -49,11 +56,28 @@ class Study:
 
     name: ClassVar[str]
     label: ClassVar[str]
+    forecasts_students: ClassVar[bool] = False
+    fewest_rows: ClassVar[int] = 20
     # For sentences: "41 of 52 earlier graduates", "3 were not placed".
     subjects: ClassVar[str]
-    adverse_words: ClassVar[str]
+    adverse_words: ClassVar[str] = ""
     how_to_get_targets: ClassVar[str]
     how_to_get_attributes: ClassVar[str]
+
+    def __init__(self, options: TrainingOptions) -> None:
+        self.options = options
+
+    @property
+    def unit(self) -> str:
+        return "students" if self.forecasts_students else self.subjects
+
+    def is_known_beforehand(self, attribute: Attribute) -> bool:
+        """If so it cannot give the target away, however well it fits."""
+        return False
+
+    def key_to_add(self, name: str) -> str:
+        """The key of an attribute that is used only when someone names it."""
+        raise RefusalError(f"This study cannot add “{name}”.")
 
     def attributes(self) -> list[Attribute]:
         """Every attribute that a model may use, the protected ones included."""
@@ -68,7 +92,12 @@ class Study:
 
     def awaiting_forecast(self) -> StudentQuerySet:
         """The students whose target is still open."""
-        raise NotImplementedError
+        return Student.objects.none()
+
+    def waiting_values(self, attributes: Sequence[Attribute]) -> pd.DataFrame:
+        if not self.forecasts_students:
+            return pd.DataFrame(columns=[each.key for each in attributes])
+        return self.values(self.awaiting_forecast(), attributes)
 
     def values(self, students: StudentQuerySet, attributes: Sequence[Attribute]) -> pd.DataFrame:
         """The students' attributes, indexed by primary key."""

@@ -18,7 +18,7 @@ from graduates.importers.extras import extra_columns
 from graduates.models import AttributeUse, College, ExtraAttribute, Major, Student
 from graduates.models.students import StudentQuerySet
 from mining.studies.base import Attribute, Study, StudyTable, TargetClass, as_category
-from mining.studies.usable import FEWEST_ROWS
+from mining.studies.course_attributes import course_attribute, course_key, course_values
 
 # Each attribute, and the way from a student to its value.
 _RECORDED = {
@@ -59,7 +59,8 @@ _NUMBER_COVERAGE = 0.9
 
 class EmploymentStudy(Study):
     name = "employment"
-    label = "Employment"
+    label = "graduates' outcomes"
+    forecasts_students = True
     subjects = "earlier graduates"
     adverse_words = "not placed"
     how_to_get_targets = "Import the outcomes of earlier cohorts."
@@ -73,7 +74,14 @@ class EmploymentStudy(Study):
             Attribute(_key_of(each), each.name, each.kind, each.use == AttributeUse.PROTECTED)
             for each in ExtraAttribute.objects.exclude(use=AttributeUse.NEVER)
         ]
-        return [*_RECORDED, *extras]
+        added = [course_attribute(key, as_band=self.options.bands) for key in self.options.add]
+        return [*_RECORDED, *added, *extras]
+
+    def is_known_beforehand(self, attribute: Attribute) -> bool:
+        return attribute.key in _LOOKUPS or attribute.key in self.options.add
+
+    def key_to_add(self, name: str) -> str:
+        return course_key(name)
 
     def classes(self) -> list[TargetClass]:
         return [
@@ -93,13 +101,13 @@ class EmploymentStudy(Study):
             for key in (band, number):
                 if (value := readings(str(given.get(key))).get("point")) is not None:
                     given[number] = value
-                    given[band] = next(name for name, cut in rules.cuts(band) if value >= cut)
+                    given[band] = rules.band_of(band, value)
         return given
 
     def training_table(self, attributes: Sequence[Attribute]) -> StudyTable:
         known = Student.objects.counted().exclude(UNKNOWN)
         students, caveat = known.exclude(in_open_cohort()), ""
-        if students.count() < min(FEWEST_ROWS, known.count()):
+        if students.count() < min(self.fewest_rows, known.count()):
             students = known
             caveat = (
                 "Closed cohorts have too few outcomes, so the model learnt from all that are "
@@ -107,23 +115,43 @@ class EmploymentStudy(Study):
                 "forecasts with care."
             )
         targets = {"_label": "summary__outcome_class__code", "_cohort": "cohort_id"}
-        frame, facts = _read(students, attributes, targets)
+        audited = [
+            each
+            for each in self.attributes()
+            if each.kind == "category" and (each.protected or each.key in _LINKS)
+        ]
+        frame, facts = self._read(students, list(dict.fromkeys([*attributes, *audited])), targets)
+        groups = frame[[each.key for each in audited]].set_axis([a.label for a in audited], axis=1)
+        frame = frame[[each.key for each in attributes]]
         chosen = [
             replace(each, names=_present_names(each.key))
             for each in self._number_or_band(list(attributes), frame)
         ]
         frame = frame[[each.key for each in chosen]]
-        return StudyTable(chosen, frame, facts["_label"], facts["_cohort"], caveat=caveat)
+        return StudyTable(chosen, frame, facts["_label"], facts["_cohort"], groups, caveat=caveat)
 
     def values(self, students: StudentQuerySet, attributes: Sequence[Attribute]) -> pd.DataFrame:
-        return _read(students, attributes, {})[0]
+        return self._read(students, attributes, {})[0]
+
+    def _read(
+        self, students: StudentQuerySet, attributes: Sequence[Attribute], also: dict[str, str]
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        frame, facts = _read_records(students, attributes, also)
+        for attribute in attributes:
+            if attribute.key in self.options.add:
+                frame[attribute.key] = course_values(attribute, frame.index.tolist()).to_numpy()
+        return frame, facts
 
     def _number_or_band(
         self, attributes: list[Attribute], earlier: pd.DataFrame
     ) -> list[Attribute]:
         """Numbers say more, but an office may have only bands for some of its years."""
+        if self.options.bands:
+            return [
+                each for each in attributes if each.kind != "number" or each.key not in _LOOKUPS
+            ]
         paired = [a for a in attributes if a.key in {*NUMBER_BEHIND, *NUMBER_BEHIND.values()}]
-        waiting = self.values(self.awaiting_forecast(), paired)
+        waiting = self.waiting_values(paired)
         unwanted = set()
         for band, number in NUMBER_BEHIND.items():
             if band in earlier and number in earlier:
@@ -144,7 +172,7 @@ def _key_of(extra: ExtraAttribute) -> str:
     return f"{extra.name} (extra)" if extra.name in _LOOKUPS else extra.name
 
 
-def _read(
+def _read_records(
     students: StudentQuerySet, attributes: Sequence[Attribute], also: dict[str, str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The attributes, and the other fields asked for, from one query so that they agree."""

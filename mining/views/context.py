@@ -13,6 +13,6 @@ def model_context(model: TrainedModel | None) -> dict[str, Any]:
         "model": model,
         "wording": wording,
         "undecided": wording.undecided,
-        "verdict": verdict(model),
-        "importances": [(wording.labels[key], share) for key, share in model.importances],
+        "verdict": verdict(wording),
+        "importances": [(wording.labels[key], share) for key, share in model.importances if share],
     }

@@ -5,7 +5,7 @@ from employment.models import Summary
 from employment.open_outcomes import provisional
 from employment.placement_rates import placement_of
 from gradcast.accounts.access import account_of, for_office
-from mining.models import TrainedModel
+from mining.models import DEFAULT_STUDY, TrainedModel
 from mining.outlook import outlook_of
 from mining.student_lists import CohortForm
 from mining.views.context import model_context
@@ -17,7 +17,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     if not form.reach.exists():
         return render(request, "mining/first_steps.html")
     students = form.students()
-    model = TrainedModel.objects.without_trees().published()
+    model = TrainedModel.objects.light().published()
     whole, majors = outlook_of(students, model)
     context = {
         "form": form,
@@ -30,5 +30,5 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     }
     if model is None:
         context["has_outcomes"] = Summary.objects.exclude(outcome_class=None).exists()
-        context["unpublished"] = TrainedModel.objects.without_trees().order_by("pk").last()
+        context["unpublished"] = TrainedModel.objects.light().filter(study=DEFAULT_STUDY).last()
     return render(request, "mining/dashboard.html", context)

@@ -1,42 +1,24 @@
 from typing import Any
 
-from django import forms
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from gradcast.accounts.access import account_of, for_admins, for_office
+from gradcast.errors import RefusalError
 from gradcast.pages import page_of
 from gradcast.runs.views import follow
-from mining.jobs import publishing_job, training_job
-from mining.learners import LEARNER_NAMES
-from mining.models import DEFAULT_ALGORITHM, TrainedModel
-from mining.studies import study_named
+from mining.charts import calibration_chart, sweep_chart
+from mining.forms import TableForm, TrainingForm
+from mining.jobs import comparison_job, publishing_job, training_job
+from mining.models import TABLE_STUDY, Comparison, TrainedModel
+from mining.studies.uploaded import receive_table
 from mining.tree_display import viewer_data, worded_rules
+from mining.tree_export import EXPORTS, export_model
 from mining.views.context import model_context
 
-
-class TrainingForm(forms.Form):
-    algorithm = forms.ChoiceField(
-        choices=[(name, name) for name in LEARNER_NAMES], initial=DEFAULT_ALGORITHM
-    )
-    publish = forms.BooleanField(label="Publish it as soon as it is trained", required=False)
-    leave_out = forms.MultipleChoiceField(
-        label="Leave out", required=False, widget=forms.CheckboxSelectMultiple
-    )
-    allow_protected = forms.MultipleChoiceField(
-        label="Use protected attributes",
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-        help_text="These stay out of forecasts unless you tick them. Doing so is logged.",
-    )
-
-    def __init__(self, data: Any = None) -> None:
-        super().__init__(data, label_suffix="")
-        attributes = study_named().attributes()
-        fields: dict[str, Any] = self.fields
-        fields["leave_out"].choices = [(a.key, a.label) for a in attributes if not a.protected]
-        fields["allow_protected"].choices = [(a.key, a.label) for a in attributes if a.protected]
+_COMPARISONS_LISTED = 5
 
 
 @for_office
@@ -48,35 +30,114 @@ def model_list(request: HttpRequest) -> HttpResponse:
 @for_admins
 def train(request: HttpRequest) -> HttpResponse:
     form = TrainingForm(request.POST)
-    if not form.is_valid():
-        return _list_page(request, form)
-    return follow(training_job(**form.cleaned_data).enqueue(account_of(request)))
+    if form.is_valid():
+        try:
+            return _start(request, form, publish=form.cleaned_data["publish"])
+        except RefusalError as refusal:
+            form.add_error(None, str(refusal))
+    return _list_page(request, form)
+
+
+@for_admins
+def mine(request: HttpRequest) -> HttpResponse:
+    form = TableForm(request.POST, request.FILES) if request.method == "POST" else TableForm()
+    if form.is_valid():
+        file, sheet = form.cleaned_data["file"], form.cleaned_data["sheet"]
+        try:
+            upload = receive_table(
+                file_name=file.name, data=file.read(), sheet=sheet, owner=account_of(request)
+            )
+            return _start(request, form, study=TABLE_STUDY, table=upload.pk)
+        except RefusalError as refusal:
+            form.add_error(None, str(refusal))
+    return render(request, "mining/mine.html", {"form": form})
+
+
+def _start(
+    request: HttpRequest, form: TrainingForm | TableForm, publish: bool = False, **more: Any
+) -> HttpResponse:
+    options, algorithm = form.options() | more, form.cleaned_data["algorithm"]
+    if "compare" in request.POST:
+        job = comparison_job(**options)
+    else:
+        job = training_job(algorithm=algorithm, publish=publish, **options)
+    return follow(job.enqueue(account_of(request)))
 
 
 def _list_page(request: HttpRequest, form: TrainingForm) -> HttpResponse:
-    models = TrainedModel.objects.without_trees().select_related("owner").order_by("-pk")
-    return render(request, "mining/models.html", {"form": form, "page": page_of(request, models)})
+    account = account_of(request)
+    models = TrainedModel.objects.visible_to(account).light().select_related("owner")
+    comparisons = Comparison.objects.visible_to(account).defer("results").order_by("-pk")
+    context = {
+        "form": form,
+        "page": page_of(request, models.order_by("-pk")),
+        "comparisons": comparisons[:_COMPARISONS_LISTED],
+    }
+    return render(request, "mining/models.html", context)
+
+
+def _model(request: HttpRequest, pk: int) -> TrainedModel:
+    return get_object_or_404(TrainedModel.objects.visible_to(account_of(request)).light(), pk=pk)
 
 
 @for_office
 def model_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    model = get_object_or_404(TrainedModel, pk=pk)
+    model = _model(request, pk)
     context = model_context(model)
     wording, figures = context["wording"], model.evaluation
     context |= {
-        "tree": viewer_data(wording),
-        "page": page_of(request, worded_rules(wording), size=15),
         "per_class": wording.by_class(figures["per_class"]),
         "confusion": [
             (actual, sum(row), wording.by_class(row))
             for actual, row in wording.by_class(figures["confusion"])
         ],
+        "sweep": sweep_chart(wording),
+        "adjustments": [(wording.labels[key], alpha) for key, alpha in model.adjustments.items()],
     }
+    if model.is_tree:
+        context["tree"] = viewer_data(wording)
+        context["page"] = page_of(request, worded_rules(wording), size=15)
     return render(request, "mining/model.html", context)
+
+
+@for_office
+def model_card(request: HttpRequest, pk: int) -> HttpResponse:
+    model = _model(request, pk)
+    context = model_context(model)
+    wording, figures = context["wording"], model.evaluation
+    # Of all errors, overlooking a student who needs help is the one to compare between groups.
+    watched = next((each for each in wording.classes if each.adverse), None)
+    context |= {
+        "class_counts": wording.by_class(model.class_counts),
+        "per_class": wording.by_class(figures["per_class"]),
+        "calibration": calibration_chart(wording),
+        "watched": watched,
+        "groups": [
+            group | {"found": watched and group["recall"][watched.index]}
+            for group in figures.get("groups", [])
+        ],
+    }
+    return render(request, "mining/card.html", context)
+
+
+@for_office
+def export(request: HttpRequest, pk: int, file_type: str) -> HttpResponse:
+    model = _model(request, pk)
+    if file_type not in EXPORTS or not (model.is_tree or file_type == "json"):
+        raise Http404
+    return HttpResponse(
+        export_model(model, file_type),
+        content_type=f"{EXPORTS[file_type][0]}; charset=utf-8",
+        headers={"Content-Disposition": f'attachment; filename="model-{pk}.{file_type}"'},
+    )
 
 
 @require_POST
 @for_admins
 def publish(request: HttpRequest, pk: int) -> HttpResponse:
-    model = get_object_or_404(TrainedModel.objects.without_trees(), pk=pk)
-    return follow(publishing_job(model).enqueue(account_of(request)))
+    model = _model(request, pk)
+    try:
+        return follow(publishing_job(model).enqueue(account_of(request)))
+    except RefusalError as refusal:
+        messages.warning(request, str(refusal))
+        return redirect(model)

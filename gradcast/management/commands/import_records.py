@@ -5,13 +5,11 @@ from typing import Any
 
 from django.conf import settings
 
-from gradcast.commands import GradcastCommand
-from gradcast.errors import RefusalError
+from gradcast.commands import GradcastCommand, read_file
 from gradcast.importing import uploads
 from gradcast.importing.console import counts_line, report_lines
 from gradcast.importing.downloads import bad_rows_sheet
 from gradcast.importing.options import DATE_ORDERS, DECIMAL_MARKS, LEAVE_OUT, Options
-from gradcast.sheets.limits import MAX_BYTES, check_size
 from gradcast.sheets.writing import save
 
 
@@ -55,8 +53,8 @@ class Command(GradcastCommand):
     def handle(self, *, kind: str, file: Path, dry_run: bool, **given: Any) -> None:
         given["mapping"] = dict(given["mapping"])
         options = Options(**{field.name: given[field.name] for field in fields(Options)})
-        name = file.name.encode(errors="replace").decode()
-        source = uploads.receive(kind=kind, file_name=name, data=_read(file), options=options)
+        name, data = read_file(file)
+        source = uploads.receive(kind=kind, file_name=name, data=data, options=options)
         try:
             uploads.run_here(source, uploads.import_job(source, apply=not dry_run), self.say)
         finally:
@@ -66,12 +64,3 @@ class Command(GradcastCommand):
                 save(given["bad_rows"], bad_rows_sheet(source, None))
         outcome = "Dry run, nothing written" if dry_run else f"Applied as import {source.pk}"
         self.stdout.write(f"{outcome}: {counts_line(source)}")
-
-
-def _read(file: Path) -> bytes:
-    try:
-        check_size(file.stat().st_size)
-        with file.open("rb") as stream:
-            return stream.read(MAX_BYTES + 1)  # A pipe has no size to check first.
-    except OSError as error:
-        raise RefusalError(f"Cannot read {file}: {error.strerror}.") from None

@@ -21,7 +21,7 @@ class Command(GradcastCommand):
         forecasts = study_named(study).current_forecasts().order_by("student__number")
         # One query, and the model taken from it: a publish meanwhile cannot mix two models.
         rows = list(forecasts.values_list("model", "student__number", "predicted", "probabilities"))
-        models = TrainedModel.objects.without_trees()
+        models = TrainedModel.objects.light()
         model = models.get(pk=rows[0][0]) if rows else models.published(study)
         if model is None:
             raise RefusalError("No model is published yet. Run: gradcast train --publish")

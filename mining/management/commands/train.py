@@ -1,45 +1,36 @@
-import json
 from argparse import ArgumentParser
 from typing import Any
 
-from gradcast.commands import GradcastCommand
-from mining.jobs import training_job
-from mining.models import DEFAULT_ALGORITHM, DEFAULT_STUDY, TrainedModel
-from mining.wording import Wording, verdict
+from mining.commands import REPEATABLE, TrainingCommand
+from mining.models import DEFAULT_STUDY
 
 
-class Command(GradcastCommand):
+class Command(TrainingCommand):
     help = "Train a model and test it on students that it has not seen."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("--study", default=DEFAULT_STUDY)
-        add("--algorithm", default=DEFAULT_ALGORITHM)
         add("--publish", action="store_true", help="forecast every student whose outcome is open")
-        add("--json", action="store_true", dest="as_json", help="print the model as JSON")
-        repeatable: dict[str, Any] = {"action": "append", "default": [], "metavar": "ATTRIBUTE"}
-        add("--leave-out", help="do not use this attribute", **repeatable)
-        add("--allow-protected", help="use this protected attribute; it is logged", **repeatable)
+        add("--allow-protected", help="use this protected attribute; it is logged", **REPEATABLE)
+        add(
+            "--add",
+            help="add a course or course group",
+            action="append",
+            default=[],
+            metavar="NAME",
+        )
+        add("--bands", action="store_true", help="use bands in place of numbers")
+        super().add_arguments(parser)
 
-    def handle(self, *, as_json: bool, **options: Any) -> None:
-        chosen = ["study", "algorithm", "publish", "leave_out", "allow_protected"]
-        run = training_job(**{name: options[name] for name in chosen}).run_here(self.say)
-        model = TrainedModel.objects.get(pk=run.result["model"])
-        warning = Wording(model).warnings
+    def handle(self, *, as_json: bool, **given: Any) -> None:
+        own = ("study", "publish", "allow_protected", "add", "bands")
+        model = self.train(given, **{name: given[name] for name in own})
         if as_json:
-            from mining.api.models import ModelSerializer
-
-            for line in warning:
-                self.say(line)
-            self.stdout.write(json.dumps(ModelSerializer(model).data, ensure_ascii=False, indent=2))
+            self.print_json(model)
             return
+        self.print_summary(model)
         made = model.forecasts.count()
-        lines = [
-            f"{model} learnt from {model.rows:,} students and has {model.leaves:,} "
-            f"{'leaf' if model.leaves == 1 else 'leaves'}.",
-            verdict(model),
-            *warning,
-            *model.notes,
-            f"Published, with {made:,} forecasts." if model.is_published else "Not published.",
-        ]
-        self.stdout.write("\n".join(lines))
+        self.stdout.write(
+            f"Published, with {made:,} forecasts." if model.is_published else "Not published."
+        )

@@ -1,0 +1,106 @@
+"""Evaluation figures as the data that static/gradcast/charts.js draws."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from mining.models import Comparison
+from mining.wording import Wording
+
+_FEWEST_IN_A_POINT = 10
+_BY_CLASS = {
+    "accuracy": "Accuracy",
+    "misjudgement": "Misjudgement rate",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+}
+
+
+@dataclass
+class Chart:
+    title: str
+    # Pairs of a name and its points: [x, y] for lines, or a number for each category for bars.
+    series: Sequence[tuple[str, Sequence[Any]]]
+    x: str = ""
+    y: str = ""
+    categories: Sequence[str] = ()
+    # "x" and "y" for axes that run from 0 to 1, "diagonal" for the line of chance, "log" for y.
+    marks: Sequence[str] = ()
+    # The style of each series, where they are outcome classes.
+    colours: Sequence[str] = ()
+
+    @property
+    def data(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def comparison_charts(comparison: Comparison, names: list[str], chosen: int) -> list[Chart]:
+    """The paper's figures. `chosen` is the class whose curves are drawn."""
+
+    def each(points: Callable[[dict[str, Any]], Sequence[Any]]) -> list[tuple[str, Sequence[Any]]]:
+        return [(result["name"], points(result)) for result in comparison.results]
+
+    def curve(name: str) -> list[tuple[str, Sequence[Any]]]:
+        return each(lambda result: result["evaluation"]["per_class"][chosen][name])
+
+    def bars(figure: str) -> list[tuple[str, Sequence[Any]]]:
+        return each(lambda result: [c[figure] for c in result["evaluation"]["per_class"]])
+
+    convergence = each(lambda result: list(enumerate(result["convergence"])))
+    return [
+        Chart("Convergence", convergence, "Splits, best first", "Held-out log loss"),
+        Chart(
+            "Time against sample size", each(lambda r: r["times"]), "Rows", "Seconds", marks=["log"]
+        ),
+        Chart(
+            f"ROC: {names[chosen]}",
+            curve("roc"),
+            "False alarms",
+            "Recall",
+            marks=["x", "y", "diagonal"],
+        ),
+        Chart(
+            f"Precision and recall: {names[chosen]}",
+            curve("pr"),
+            "Recall",
+            "Precision",
+            marks=["x", "y"],
+        ),
+        *(
+            Chart(title, bars(key), categories=names, marks=["y"])
+            for key, title in _BY_CLASS.items()
+        ),
+    ]
+
+
+def calibration_chart(wording: Wording) -> Chart:
+    def points(figures: dict[str, Any]) -> list[list[float]]:
+        groups = [each for each in figures["calibration"] if each["rows"] >= _FEWEST_IN_A_POINT]
+        return [[each["forecast"], each["observed"]] for each in groups]
+
+    by_class = wording.by_class(wording.model.evaluation["per_class"])
+    return Chart(
+        "Calibration",
+        [(each.name, points(figures)) for each, figures in by_class],
+        "Forecast chance",
+        "Share that came true",
+        marks=["x", "y", "diagonal"],
+        colours=[each.colour for each in wording.classes],
+    )
+
+
+def sweep_chart(wording: Wording) -> Chart | None:
+    sweep = wording.model.sweep
+    if not sweep:
+        return None
+    series = [
+        (
+            wording.labels[curve["attribute"]],
+            list(zip(sweep["alphas"], curve["accuracy"], strict=True)),
+        )
+        for curve in sweep["curves"]
+    ]
+    target = wording.by_code.get(wording.model.options["adjust_for"])
+    y = f"Accuracy for {target.name}" if target else "Accuracy"
+    return Chart("The search for adjustment coefficients", series, "Coefficient", y)

@@ -1,0 +1,53 @@
+"""What can be chosen for one training, whichever the study and the interface."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from gradcast.errors import RefusalError
+
+SEARCH = "auto"
+
+
+@dataclass(frozen=True)
+class TrainingOptions:
+    # Keys of attributes.
+    leave_out: Sequence[str] = ()
+    allow_protected: Sequence[str] = ()
+    allow_suspect: Sequence[str] = ()
+    add: Sequence[str] = ()
+    bands: bool = False
+    # A coefficient for each attribute, or SEARCH, optionally for the sake of one class.
+    adjustments: Mapping[str, float] | str = field(default_factory=dict)
+    adjust_for: str = ""
+    priorities: Mapping[str, float] = field(default_factory=dict)
+    # For a study of an uploaded table.
+    table: int | None = None
+    target: str = ""
+
+    def learner_parameters(self, algorithm: str) -> dict[str, Any]:
+        """Those of the options that this algorithm takes."""
+        if algorithm == "corr-id3" and (self.adjustments == SEARCH or self.adjust_for):
+            return {"adjustments": SEARCH, "adjust_for": self.adjust_for or None}
+        if algorithm == "corr-id3" and self.adjustments:
+            return {"adjustments": self.adjustments}
+        if algorithm == "priority-id3" and self.priorities:
+            return {"priorities": self.priorities}
+        return {}
+
+    @property
+    def weighted(self) -> list[str]:
+        return [*([] if isinstance(self.adjustments, str) else self.adjustments), *self.priorities]
+
+    def check(self, algorithms: Sequence[str]) -> None:
+        if (self.adjustments or self.adjust_for) and "corr-id3" not in algorithms:
+            raise RefusalError("Only corr-id3 has adjustment coefficients.")
+        if self.priorities and "priority-id3" not in algorithms:
+            raise RefusalError("Only priority-id3 has priorities.")
+        if not isinstance(self.adjustments, str):
+            if self.adjustments and self.adjust_for:
+                raise RefusalError("Give the coefficients, or a class to search them for.")
+            if not all(0 <= each <= 1 for each in self.adjustments.values()):
+                raise RefusalError("An adjustment coefficient runs from 0 to 1.")
+        if not all(0 <= each <= 1000 for each in self.priorities.values()):
+            raise RefusalError("A priority runs from 0 to 1,000.")

@@ -1,0 +1,57 @@
+"""A named course, or a group of courses, as an attribute."""
+
+import pandas as pd
+from django.db.models import Q
+
+from courses.averages import course_averages
+from courses.models import Course, CourseGroup
+from employment.models import SummaryRules
+from gradcast.errors import RefusalError
+from gradcast.frames import each_distinct
+from gradcast.spelling import fold
+from mining.studies.base import Attribute
+
+_COURSE, _GROUP = "course:", "group:"
+
+
+def course_key(name: str) -> str:
+    """The key of what someone named: by a course's code or name, a group's name, or a key."""
+    courses = list(Course.objects.values_list("code", "name"))
+    groups = [(_GROUP + each, each) for each in CourseGroup.objects.values_list("name", flat=True)]
+    by_code = [(_COURSE + code, code) for code, _ in courses]
+    by_name = [(_COURSE + code, title) for code, title in courses]
+    for candidates in (by_code, [*by_name, *groups]):
+        keys = [key for key, text in candidates if name == key or fold(name) == fold(text)]
+        if len(keys) > 1:
+            raise RefusalError(f"“{name}” may be {' or '.join(keys[:8])}. Give one of these.")
+        if keys:
+            return keys[0]
+    raise RefusalError(f"There is no course or course group “{name}”.")
+
+
+def course_attribute(key: str, *, as_band: bool) -> Attribute:
+    name = key.partition(":")[2]
+    if key.startswith(_COURSE):
+        label = (
+            f"{Course.objects.filter(code=name).first() or name} {'grade' if as_band else 'score'}"
+        )
+    else:
+        label = f"{name} courses' {'grade' if as_band else 'average'}"
+    return Attribute(key, label, "category" if as_band else "number")
+
+
+def course_values(attribute: Attribute, students: list[int]) -> pd.Series:
+    rules, name = SummaryRules.objects.get(), attribute.key.partition(":")[2]
+    courses = (
+        Q(course__code=name) if attribute.key.startswith(_COURSE) else Q(course__group__name=name)
+    )
+    averages = course_averages(
+        students,
+        attempt_rule=rules.attempt_rule,
+        by_credit=rules.by_credit,
+        pass_mark=rules.pass_mark,
+        only=courses,
+    )["overall"].reindex(students)
+    if attribute.kind == "number":
+        return averages
+    return each_distinct(averages, lambda score: rules.band_of("basic_grade", score))

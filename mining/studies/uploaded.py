@@ -1,0 +1,129 @@
+"""The study `table`: any column of any uploaded table."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import pandas as pd
+from django.db import transaction
+
+from gradcast.accounts.models import Account
+from gradcast.encryption import check_key, decrypt, encrypt
+from gradcast.errors import RefusalError
+from gradcast.frames import each_distinct, objects
+from gradcast.importing.cell_types import CellType, ColumnInFile
+from gradcast.sheets.limits import check_size
+from gradcast.sheets.reading import read_table
+from gradcast.sheets.table import Table
+from gradcast.spelling import fold
+from graduates.importers.extras import cells_of, guess_kind, guess_use
+from graduates.models import AttributeUse
+from mining.models import UploadedTable
+from mining.studies.base import Attribute, Study, StudyTable, TargetClass, as_category
+
+
+@transaction.atomic
+def receive_table(
+    *, file_name: str, data: bytes, sheet: str = "", owner: Account | None = None
+) -> UploadedTable:
+    check_size(len(data))
+    check_key()
+    return UploadedTable.objects.create(
+        file_name=file_name[-255:], content=encrypt(data), sheet=sheet, owner=owner
+    )
+
+
+class TableStudy(Study):
+    name = "table"
+    subjects = "rows"
+    fewest_rows = 4
+    how_to_get_targets = "Choose another target column, or bring more rows."
+    how_to_get_attributes = "Bring a table with more columns."
+
+    @cached_property
+    def label(self) -> str:  # type: ignore[override]
+        if self.options.table is None:
+            raise RefusalError("This study needs a file. Use: gradcast mine FILE --target COLUMN")
+        names = UploadedTable.objects.values_list("file_name", flat=True)
+        return names.filter(pk=self.options.table).first() or "a deleted table"
+
+    def classes(self) -> list[TargetClass]:
+        return []
+
+    def withheld(self, attributes: Sequence[Attribute]) -> list[Attribute]:
+        return []
+
+    def attributes(self) -> list[Attribute]:
+        return [
+            Attribute(header, header, "number" if values.dtype == float else "category")
+            for header, values in self._columns.items()
+            if header != self._target
+        ]
+
+    def training_table(self, attributes: Sequence[Attribute]) -> StudyTable:
+        labels = self._columns[self._target]
+        rows = self._columns[labels.notna()]
+        notes = [f"The target is the column “{self._target}”.", *self._table.notes]
+        if unlabelled := len(labels) - len(rows):
+            notes.append(f"Left out {unlabelled:,} of the rows, which have no {self._target}.")
+        groups = [a.key for a in self.attributes() if guess_use(a.key) == AttributeUse.PROTECTED]
+        return StudyTable(
+            attributes=list(attributes),
+            frame=rows[[each.key for each in attributes]],
+            labels=each_distinct(rows[self._target], as_category),
+            groups=pd.DataFrame(
+                {key: each_distinct(rows[key], as_category) for key in groups}, rows.index
+            ),
+            notes=notes,
+        )
+
+    @cached_property
+    def _table(self) -> Table:
+        upload = UploadedTable.objects.filter(pk=self.options.table or 0).first()
+        if upload is None:
+            raise RefusalError("The table has been deleted. Upload it again.")
+        target = fold(self.options.target)
+
+        def score(row: list[str]) -> int:
+            return int(bool(target) and target in map(fold, row))
+
+        table = read_table(decrypt(upload.content), score, upload.sheet).table
+        if table.overlong.any():
+            raise RefusalError(
+                f"Row {table.row_numbers[table.overlong][0]} has more cells than the header. "
+                "Put quotation marks around any value that contains the separator."
+            )
+        return table
+
+    @cached_property
+    def _target(self) -> str:
+        headers, wanted = self._table.headers, self.options.target
+        matches = [each for each in headers if fold(each) == fold(wanted or headers[-1])]
+        if not matches:
+            raise RefusalError(
+                f"There is no column “{wanted}”. The table has: {', '.join(headers)}."
+            )
+        return wanted if wanted in matches else matches[0]
+
+    @cached_property
+    def _columns(self) -> pd.DataFrame:
+        """A column that is wholly numeric as floats, and any other as text."""
+        columns = {}
+        for header in self._table.headers:
+            positions, texts = self._table.column(header)
+            cell_type = cells_of(guess_kind(texts))
+            values = objects(_read(cell_type, ColumnInFile(header, texts)))
+            typed = values if cell_type.is_text else values.astype(float)
+            columns[header] = typed.take(positions).reset_index(drop=True)
+        return pd.DataFrame(columns)
+
+
+def _read(cell_type: CellType, column: ColumnInFile) -> list[object]:
+    values, faults = cell_type.read_column(column)
+    for position, remedy in faults.items():
+        raise RefusalError(f"In “{column.header}”, “{column.texts[position][:80]}”: {remedy}")
+    if column.questions:
+        raise RefusalError(
+            f"In “{column.header}”, a comma may be a decimal mark or set off thousands. "
+            "Save the table as XLSX, or without thousands separators."
+        )
+    return values
