@@ -100,7 +100,7 @@ class Deployment:
         return json.loads(self.fetch(path, body, "application/json"))
 
     def every(self, path: str | None) -> list[Any]:
-        rows = []
+        rows: list[Any] = []
         while path:
             page = self.api(path)
             rows, path = [*rows, *page["results"]], page["next"]

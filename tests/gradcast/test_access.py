@@ -9,6 +9,8 @@ from django.urls import URLResolver, get_resolver
 
 from gradcast.models import Account, Import, Run, Token
 from graduates.models import Student
+from mining.jobs import comparison_job
+from mining.models import Comparison
 from tests.actions import bring, bring_history, command, train
 
 PUBLIC = {"health", "sign-in"}
@@ -16,7 +18,18 @@ SIGNED_IN = {
     *("sign-out", "change-password", "schema", "docs", "placement", "student-list"),
     *("student-detail", "forecast-list", "forecast-detail", "model-list", "model-detail"),
 }
-OFFICE = {"dashboard", "students", "student", "models", "model", "model-tree"}
+OFFICE = {
+    "dashboard",
+    "students",
+    "student",
+    "models",
+    "model",
+    "model-tree",
+    "model-card",
+    "export-model",
+    "what-if",
+    "comparison",
+}
 # Any other route is the admins'.
 OPEN_TO = {None: PUBLIC, "robot": PUBLIC | SIGNED_IN, "owner": PUBLIC | SIGNED_IN | OFFICE}
 
@@ -25,12 +38,14 @@ OPEN_TO = {None: PUBLIC, "robot": PUBLIC | SIGNED_IN, "owner": PUBLIC | SIGNED_I
 def model(cast):
     bring_history()
     bring("graduates", "student_id,counsellor\nN1,owner\nN2,teammate")
+    comparison_job(algorithms=["id3"]).run_here()
     return train()
 
 
 def routes(model, patterns=None, prefix=""):
     ids = {"students": Student.objects.get(number="N1").pk, "models": model.pk}
     ids |= {"runs": Run.objects.first().pk, "imports": Import.objects.first().pk}
+    ids["comparisons"] = Comparison.objects.get().pk
     for each in patterns or get_resolver().url_patterns:
         path = prefix + str(each.pattern).strip("^$")
         if path.startswith("admin/"):
@@ -38,7 +53,11 @@ def routes(model, patterns=None, prefix=""):
         if isinstance(each, URLResolver):
             yield from routes(model, each.url_patterns, path)
             continue
-        path = re.sub(r"\(\?P<student_id>.*?\)", "N1", path).replace("<slug:kind>", "grades")
+        path = (
+            re.sub(r"\(\?P<student_id>.*?\)", "N1", path)
+            .replace("<slug:kind>", "grades")
+            .replace("<slug:file_type>", "svg")
+        )
         path = re.sub(r"(\w+)/(<int:pk>|\(\?P<pk>.*?\))", lambda m: f"{m[1]}/{ids[m[1]]}", path)
         yield each.name, f"/{path}"
 

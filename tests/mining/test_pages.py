@@ -94,7 +94,7 @@ def test_a_model_no_better_than_the_base_rate_says_so_wherever_it_shows(browser,
 def test_users_text_stays_text(browser):
     mark = "</script><img src=x>"
     rows = [
-        f"{mark}{n},{mark},{mark},{mark}{n % 2},{'' if n > 39 else mark + 'ab'[n % 2]}"
+        f"{mark}{n},{mark},{mark},{mark}{n % 4 > 0},{'' if n > 39 else mark + 'ab'[n % 2]}"
         for n in range(42)
     ]
     header = f"student_id,name,major,{mark},status"

@@ -25,7 +25,7 @@ def test_a_model_is_stored_as_versioned_json_with_held_out_figures():
     bring_history()
     printed = json.loads(command("train", "--json"))
     model = TrainedModel.objects.get()
-    assert (model.tree["format"], model.rows, model.is_published) == (1, 120, False)
+    assert (model.predictor["format"], model.rows, model.is_published) == (1, 120, False)
     assert printed["evaluation"]["log_loss"] < printed["evaluation"]["base_rate"]["log_loss"]
     assert printed["importances"][0][0] == "professional_score"
     assert not Forecast.objects.exists()
@@ -89,7 +89,7 @@ def test_an_attribute_that_open_students_lack_is_left_out():
     summary(
         ["Yes", "No"] * 20 + [""] * 20,
         ",Club,Thesis",
-        lambda n: f",{'ab'[n % 2]},{'' if n >= 40 else n % 2}",
+        lambda n: f",{'ab'[n % 4 > 0]},{'' if n >= 40 else n % 3}",
     )
     assert keys(train()) == ["Club"]
 

@@ -80,3 +80,32 @@ def test_the_demo_on_a_phone_and_its_tree(embedded, page):
     page.goto(f"{embedded.url}/api/v1/docs/")
     page.get_by_text("/api/v1/forecasts/").first.wait_for()
     assert not (embedded.home / "gradcast.sqlite3").exists()
+
+
+def test_comparing_algorithms_a_model_card_and_a_what_if(embedded, page, tmp_path):
+    embedded.make_admin()
+    embedded.run(
+        "import_records", "summary", synthetic_summary(tmp_path / "all.csv"), "--accept-new"
+    )
+    embedded.run("train", "--publish")
+    embedded.serve()
+    sign_in(page, embedded, "admin", PASSWORD)
+    press(page, "link", "See its card")
+    page.locator("[data-chart] svg").wait_for()
+
+    press(page, "link", "Students")
+    page.locator("tbody a").first.click()
+    chances = []
+    for score in ("50", "99"):
+        with page.expect_response(f"**/what-if/*={score}*"):
+            page.get_by_label("Professional course average").fill(score)
+        page.wait_for_load_state("networkidle")
+        page.locator("#what-if-result table:not(.htmx-added)").wait_for()
+        chances.append(page.locator("#what-if-result tbody b").all_inner_texts())
+    assert chances[0] != chances[1]
+
+    press(page, "link", "Models")
+    press(page, "button", "Compare all algorithms")
+    page.get_by_text("Time against sample size").wait_for(timeout=180_000)
+    page.locator("[data-chart] svg").nth(8).wait_for()
+    assert page.locator("[data-chart]").last.get_by_text("ensemble").is_visible()
