@@ -72,4 +72,7 @@ def mask(text: str) -> str:
 
 
 def mask_stored(stored: str) -> str:
-    return mask(decrypt_text(stored)) if stored else ""
+    try:
+        return mask(decrypt_text(stored)) if stored else ""
+    except RefusalError:
+        return "*" * 8  # A lost key must not take the rest of the student's record with it.

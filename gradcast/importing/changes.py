@@ -14,11 +14,11 @@ _CHANGES_SHOWN = 200
 def count_changes(steps: list[Step]) -> list[dict[str, Any]]:
     return [
         {
-            "what": str(step.model._meta.verbose_name_plural),
-            "new": len(step.created),
-            "changed": len(step.after),
+            "what": str(model._meta.verbose_name_plural),
+            "new": sum(len(step.created) for step in steps if step.model is model),
+            "changed": sum(len(step.after) for step in steps if step.model is model),
         }
-        for step in steps
+        for model in dict.fromkeys(step.model for step in steps)
     ]
 
 

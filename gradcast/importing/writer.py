@@ -10,6 +10,9 @@ from django.db.models import Field, JSONField, Max, Model
 from gradcast.frames import each_distinct, insert_frame, objects, read_frame, update_frame
 from gradcast.importing.history import Step
 
+# Bounds the stored rows that are in memory to compare with, here and when undoing.
+_ROWS_AT_ONCE = 170_000
+
 
 class Writer:
     """Use inside `writing_records`. A preview writes nothing, and gives new rows negative IDs."""
@@ -37,11 +40,15 @@ class Writer:
         if len(key) > 1:
             # In key order, the index fills faster and each student's records lie together.
             rows = rows.iloc[np.lexsort([pd.factorize(rows[k], sort=True)[0] for k in key[1::-1]])]
-        ids, is_new, is_changed = self._write(model, rows, key, together)
-        if model is self.main_model:
-            self.new_rows = self.new_rows.append(rows.index[is_new])
-        self.changed_rows = self.changed_rows.append(rows.index[is_new | is_changed])
-        return ids.loc[given_order]
+        ids = []
+        for start in range(0, len(rows) or 1, _ROWS_AT_ONCE):
+            part = rows.iloc[start : start + _ROWS_AT_ONCE]
+            part_ids, is_new, is_changed = self._write(model, part, key, together)
+            if model is self.main_model:
+                self.new_rows = self.new_rows.append(part.index[is_new])
+            self.changed_rows = self.changed_rows.append(part.index[is_new | is_changed])
+            ids.append(part_ids)
+        return pd.concat(ids).loc[given_order]
 
     def share(
         self, model: type[Model], rows: pd.DataFrame, key: str, *, only_fill: Sequence[str] = ()

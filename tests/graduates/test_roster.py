@@ -169,3 +169,9 @@ def test_a_point_that_may_group_thousands_is_pointed_out():
     assert "a point is read as the decimal mark" in source.report["notes"][0]
     bring("graduates", "student_id;Grant\n1;1.250", decimal_mark="comma")
     assert exported("graduates", "Grant") == ["1250"]
+
+
+def test_a_lost_key_hides_the_id_number_and_nothing_else(settings):
+    bring("graduates", f"student_id,name,id_card\n1,Ann,{ID_NUMBER}")
+    settings.ENCRYPTION_KEY = "another"
+    assert exported("graduates", "name", "id_card") == [("Ann", "********")]

@@ -53,3 +53,16 @@ def test_undo_removes_new_attributes_and_classes_and_happens_once():
     assert stored_records() == before
     with pytest.raises(RefusalError, match="applied"):
         undo(source)
+
+
+def test_a_file_written_in_several_parts_is_counted_and_undone_as_one(monkeypatch):
+    monkeypatch.setattr("gradcast.importing.writer._ROWS_AT_ONCE", 2)
+    bring("graduates", "student_id\n1\n2")
+    bring("grades", "student_id,course_code,score\n1,C,50\n2,A,50")
+    before = stored_records()
+    rows = [f"{student},{course},70" for course in "ABC" for student in "21"]
+    source = bring("grades", "\n".join(["student_id,course_code,score", *rows]))
+    assert source.report["tables"][-1] == {"what": "grades", "new": 4, "changed": 2}
+    assert exported("grades", "score") == ["70"] * 6
+    undo(source)
+    assert stored_records() == before
