@@ -93,9 +93,7 @@ class TrainingForm(_AlgorithmForm):
 
 class TableForm(_AlgorithmForm):
     file = forms.FileField(max_length=255, help_text="XLSX, XLS, ODS, CSV or TSV.")
-    target = forms.CharField(
-        label="Column to predict", required=False, help_text="If empty, the last column."
-    )
+    target = forms.CharField(label="Column to predict", help_text="Its header, as in the file.")
     sheet = forms.CharField(required=False, max_length=100, help_text="If there are several.")
     leave_out = _Names("Leave out", "A column's name on each line.")
     allow_suspect = _suspects_field()

@@ -40,6 +40,8 @@ class StudyResult(models.Model):
 
     study = models.CharField(max_length=40)
     options = models.JSONField()
+    # What was learnt from an uploaded table holds its values, and is deleted with it.
+    table = models.ForeignKey(UploadedTable, models.CASCADE, null=True, blank=True)
     attributes = models.JSONField()
     notes = models.JSONField(default=list)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)

@@ -103,6 +103,7 @@ def _facts(work: Work, study: Study, table: StudyTable, more_notes: list[str]) -
     return {
         "study": study.name,
         "options": asdict(study.options),
+        "table_id": study.options.table,
         "attributes": [asdict(attribute) for attribute in table.attributes],
         "notes": [*notes, *table.notes, *more_notes],
         "owner": work.run.owner,

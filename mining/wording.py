@@ -1,5 +1,6 @@
 """A model's forecasts, conditions and figures in plain words."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ _BASE_RATE_WARNING = (
     "This model is no better than the base rate. On {0} it had not seen, it did no better "
     "than giving all the same chances, so do not use its forecasts to tell {0} apart."
 )
+_READS_AS_WORDING = re.compile("^known$|not known|any other value| AND | THEN ")
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def describe_test(
 ) -> str:
     """A condition without its attribute: "above 70, up to 80"."""
     if values is not None:
-        told = " or ".join(values)
+        told = " or ".join(f"“{v}”" if _READS_AS_WORDING.search(v) else v for v in values)
     elif above is not None and up_to is not None:
         told = f"above {number(above)}, up to {number(up_to)}"
     elif above is not None:
@@ -190,7 +192,8 @@ class Wording:
         if value is None and reason.get("blended"):
             return f"{fact}, so the forecast blends the groups that it would have told apart."
         if test is None:
-            return f"{fact}, which was too rare among {self.study.subjects} to go further on."
+            like_this = " like this" * (sum(reason["counts"]) < self.model.rows)
+            return f"{fact}, which was too rare among {self.study.subjects}{like_this} to go on."
         if (test["above"] is None and test["up_to"] is None) or value == test["up_to"] == 0:
             return f"{fact}."
         bounds = describe_test(**test | {"missing": False})

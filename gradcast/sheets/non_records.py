@@ -92,6 +92,19 @@ def rows_to_skip(grid: Grid, header: Header, score: HeaderScore) -> dict[str, li
     return {what: sorted(rows) for what, rows in skipped.items()}
 
 
+def only_at_the_foot(
+    skipped: dict[str, list[int]], body: NDArray[np.int32]
+) -> dict[str, list[int]]:
+    """Take back totals and notes that stand among the records, or begin as one of those does."""
+    records = np.setdiff1d(np.arange(len(body)), [row for rows in skipped.values() for row in rows])
+    end = int(records.max(initial=-1)) + 1
+    values = set(body[:end, 0].tolist()) - {BLANK}
+    return skipped | {
+        what: [row for row in skipped[what] if row >= end and body[row, 0] not in values]
+        for what in ("total", "note row", "heading")
+    }
+
+
 def _code_lengths(grid: Grid, records: NDArray[np.int32]) -> dict[int, set[int]]:
     """The columns that hold IDs, codes or numbers, and the lengths that those have."""
     lengths = {}

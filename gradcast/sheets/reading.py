@@ -42,8 +42,11 @@ class _Candidate:
         return bool(self.grid.codes[self.header_row + 1 :].any())
 
 
-def read_table(data: bytes, score: HeaderScore, sheet: str = "") -> Reading:
-    """Read the sheet that is named, or else the one whose header `score` likes best."""
+def read_table(data: bytes, score: HeaderScore, sheet: str = "", *, plain: bool = False) -> Reading:
+    """Read the sheet that is named, or else the one whose header `score` likes best.
+
+    A `plain` table may hold any words, so its header is one row and only its foot has totals.
+    """
     limits.check_size(len(data))
     grids = read_workbook(data, sheet) if is_workbook(data) else [("", read_delimited(data))]
     candidates = [
@@ -61,7 +64,7 @@ def read_table(data: bytes, score: HeaderScore, sheet: str = "") -> Reading:
         raise WhichSheetError([each.name for each in rivals])
 
     chosen = rivals[0]
-    table = table_below(chosen.grid, chosen.header_row, score)
+    table = table_below(chosen.grid, chosen.header_row, (lambda row: 0) if plain else score, plain)
     if others := [f"“{each.name}”" for each in candidates if each is not chosen]:
         table.notes.insert(0, f"Read the sheet “{chosen.name}”, and not {', '.join(others)}.")
     return Reading(table, chosen.name, [each.name for each in candidates if each.name])

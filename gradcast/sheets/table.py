@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gradcast.sheets.cells import column_letters
 from gradcast.sheets.grid import Grid
 from gradcast.sheets.header import HeaderScore, whole_header
-from gradcast.sheets.non_records import rows_to_skip
+from gradcast.sheets.non_records import only_at_the_foot, rows_to_skip
 
 _ROWS_NAMED = 8
 
@@ -35,13 +35,15 @@ class Table:
         return np.array(texts, dtype=object)[positions]
 
 
-def table_below(grid: Grid, header_row: int, score: HeaderScore) -> Table:
+def table_below(grid: Grid, header_row: int, score: HeaderScore, plain: bool) -> Table:
     header = whole_header(grid, header_row, score)
     names, header_width = header.names, int(grid.widths[header.rows].max())
     body = grid.codes[header.rows.stop :]
     numbers = np.arange(len(body)) + header.rows.stop + 1
 
     skipped = rows_to_skip(grid, header, score)
+    if plain:
+        skipped = only_at_the_foot(skipped, body)
     notes = list(grid.notes)
     if titles := int(grid.codes[: header.rows.start].any(axis=1).sum()):
         notes.append(f"Skipped {_count(titles, 'title row')} above the header.")

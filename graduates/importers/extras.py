@@ -8,7 +8,6 @@ from gradcast.encryption import mask
 from gradcast.frames import each_distinct, objects
 from gradcast.importing.batch import SOURCE, Batch
 from gradcast.importing.cell_types import (
-    CellType,
     ColumnInFile,
     Name,
     Reader,
@@ -86,11 +85,6 @@ class _Category(Name):
         return is_placeholder(text) and text.lower() not in {"none", "无"}
 
 
-def cells_of(kind: str, stored: set[str] | None = None) -> CellType:
-    """How an attribute of this kind is read. Other spellings of a category join the stored one."""
-    return Number(units=("%",)) if kind == AttributeKind.NUMBER else _Category(stored or set())
-
-
 def _attributes_of(batch: Batch) -> dict[str, ExtraAttribute]:
     """For each open column its attribute, unsaved if it is new."""
     stored = {each.name: each for each in ExtraAttribute.objects.all()}
@@ -118,9 +112,10 @@ def read_extras(batch: Batch) -> pd.Series:
 
     columns = []
     for header, attribute in attributes.items():
-        values = batch.read(header, cells_of(attribute.kind, stored[attribute.name]))
         if attribute.kind == AttributeKind.NUMBER:
-            values = each_distinct(values, "{:.15g}".format)
+            values = each_distinct(batch.read(header, Number(units=("%",))), "{:.15g}".format)
+        else:
+            values = batch.read(header, _Category(stored[attribute.name]))
         columns.append(values.to_numpy()[batch.rows[SOURCE]].tolist())
         if not attribute.pk:
             batch.notes.append(

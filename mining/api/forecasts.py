@@ -1,4 +1,5 @@
 import json
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +12,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
+from employment.api import SMALLEST_GROUP
 from gradcast.accounts.access import account_of
+from gradcast.accounts.models import Role
 from gradcast.errors import RefusalError
 from graduates.api import STUDENT_ID_IN_PATH
 from graduates.models import Student
@@ -23,8 +26,12 @@ from mining.wording import Wording
 class ReasonSerializer(serializers.Serializer):
     text = serializers.CharField()
     attribute = serializers.CharField(allow_null=True)
-    matching = serializers.IntegerField(help_text="Of `support`, those in the predicted class.")
-    support = serializers.IntegerField(help_text="Earlier graduates like this, up to this step.")
+    matching = serializers.IntegerField(
+        allow_null=True, help_text="Of `support`, those in the predicted class."
+    )
+    support = serializers.IntegerField(
+        allow_null=True, help_text="Earlier graduates like this, up to this step."
+    )
 
 
 class ForecastSerializer(serializers.Serializer):
@@ -55,18 +62,26 @@ class ForecastSerializer(serializers.Serializer):
             "predicted": forecast.predicted,
             "probabilities": {c.code: p for c, p in wording.by_class(forecast.probabilities)},
             "risk": forecast.risk,
-            "reasons": [
-                {
-                    name: getattr(reason, name)
-                    for name in ("text", "attribute", "matching", "support")
-                }
-                for reason in wording.reasons(forecast)
-            ],
+            "reasons": list(self._reasons(wording, forecast)),
             "inputs": forecast.inputs,
             "model": forecast.model_id,
             "beats_base_rate": wording.model.beats_base_rate,
             "made_at": forecast.made_at,
         }
+
+    def _reasons(self, wording: Wording, forecast: Forecast) -> Iterator[dict[str, Any]]:
+        is_outsider = account_of(self.context["request"]).role == Role.API
+        wider = wording.model.rows
+        for reason in wording.reasons(forecast):
+            shown: dict[str, Any] = {"text": reason.text, "attribute": reason.attribute}
+            # A count of a few, or the difference of two counts, would give their outcomes away.
+            if is_outsider and (
+                reason.support < SMALLEST_GROUP or 0 < wider - reason.support < SMALLEST_GROUP
+            ):
+                yield shown | {"text": reason.fact, "matching": None, "support": None}
+            else:
+                yield shown | {"matching": reason.matching, "support": reason.support}
+                wider = reason.support if wording.model.is_tree else wider
 
 
 class TrialSerializer(serializers.Serializer):
@@ -119,4 +134,4 @@ class ForecastViewSet(viewsets.ReadOnlyModelViewSet):
             forecast = trial_forecast(model, trial.validated_data["attributes"])
         except ValidationError as error:
             raise serializers.ValidationError({"attributes": error.message_dict}) from None
-        return Response(ForecastSerializer(forecast).data)
+        return Response(self.get_serializer(forecast).data)

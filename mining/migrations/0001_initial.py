@@ -13,7 +13,7 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Comparison",
+            name="UploadedTable",
             fields=[
                 (
                     "id",
@@ -21,13 +21,10 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("study", models.CharField(max_length=40)),
-                ("options", models.JSONField()),
-                ("attributes", models.JSONField()),
-                ("notes", models.JSONField(default=list)),
+                ("file_name", models.CharField(max_length=255)),
+                ("content", models.BinaryField()),
+                ("sheet", models.CharField(blank=True, max_length=100)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("rows", models.PositiveIntegerField()),
-                ("results", models.JSONField()),
                 (
                     "owner",
                     models.ForeignKey(
@@ -38,9 +35,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="TrainedModel",
@@ -79,9 +73,57 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+                (
+                    "table",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="mining.uploadedtable",
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "model",
+            },
+        ),
+        migrations.CreateModel(
+            name="Comparison",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("study", models.CharField(max_length=40)),
+                ("options", models.JSONField()),
+                ("attributes", models.JSONField()),
+                ("notes", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("rows", models.PositiveIntegerField()),
+                ("results", models.JSONField()),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "table",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="mining.uploadedtable",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
@@ -120,30 +162,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.CreateModel(
-            name="UploadedTable",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("student", "study"), name="one_forecast_a_study"
                     ),
-                ),
-                ("file_name", models.CharField(max_length=255)),
-                ("content", models.BinaryField()),
-                ("sheet", models.CharField(blank=True, max_length=100)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "owner",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        to=settings.AUTH_USER_MODEL,
+                    models.CheckConstraint(
+                        condition=models.Q(("risk__range", (0, 1))), name="forecast_risk"
                     ),
-                ),
-            ],
+                ],
+            },
         ),
         migrations.AddConstraint(
             model_name="trainedmodel",
@@ -151,18 +179,6 @@ class Migration(migrations.Migration):
                 condition=models.Q(("is_published", True)),
                 fields=("study",),
                 name="one_published_model",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="forecast",
-            constraint=models.UniqueConstraint(
-                fields=("student", "study"), name="one_forecast_a_study"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="forecast",
-            constraint=models.CheckConstraint(
-                condition=models.Q(("risk__range", (0, 1))), name="forecast_risk"
             ),
         ),
     ]

@@ -93,7 +93,8 @@ class EmploymentStudy(Study):
         return Student.objects.counted().filter(outcome_is_open())
 
     def cell_type(self, attribute: Attribute) -> CellType | None:
-        return _CELL_TYPES.get(attribute.key)
+        is_band = self.options.bands and attribute.key in self.options.add
+        return BAND if is_band else _CELL_TYPES.get(attribute.key)
 
     def completed(self, given: dict[str, object]) -> dict[str, object]:
         rules, given = SummaryRules.objects.get(), dict(given)
@@ -102,6 +103,9 @@ class EmploymentStudy(Study):
                 if (value := readings(str(given.get(key))).get("point")) is not None:
                     given[number] = value
                     given[band] = rules.band_of(band, value)
+        for key in self.options.add if self.options.bands else ():
+            if (value := readings(str(given.get(key))).get("point")) is not None:
+                given[key] = rules.band_of("basic_grade", value)
         return given
 
     def training_table(self, attributes: Sequence[Attribute]) -> StudyTable:

@@ -9,16 +9,16 @@ from django.db import transaction
 from gradcast.accounts.models import Account
 from gradcast.encryption import check_key, decrypt, encrypt
 from gradcast.errors import RefusalError
-from gradcast.frames import each_distinct, objects
-from gradcast.importing.cell_types import CellType, ColumnInFile
+from gradcast.frames import each_distinct
 from gradcast.sheets.limits import check_size
 from gradcast.sheets.reading import read_table
 from gradcast.sheets.table import Table
 from gradcast.spelling import fold
-from graduates.importers.extras import cells_of, guess_kind, guess_use
+from graduates.importers.extras import guess_use
 from graduates.models import AttributeUse
 from mining.models import UploadedTable
 from mining.studies.base import Attribute, Study, StudyTable, TargetClass, as_category
+from mining.studies.table_cells import read_texts
 
 
 @transaction.atomic
@@ -43,8 +43,7 @@ class TableStudy(Study):
     def label(self) -> str:  # type: ignore[override]
         if self.options.table is None:
             raise RefusalError("This study needs a file. Use: gradcast mine FILE --target COLUMN")
-        names = UploadedTable.objects.values_list("file_name", flat=True)
-        return names.filter(pk=self.options.table).first() or "a deleted table"
+        return UploadedTable.objects.values_list("file_name", flat=True).get(pk=self.options.table)
 
     def classes(self) -> list[TargetClass]:
         return []
@@ -78,15 +77,15 @@ class TableStudy(Study):
 
     @cached_property
     def _table(self) -> Table:
-        upload = UploadedTable.objects.filter(pk=self.options.table or 0).first()
-        if upload is None:
-            raise RefusalError("The table has been deleted. Upload it again.")
-        target = fold(self.options.target)
+        upload, target = (
+            UploadedTable.objects.get(pk=self.options.table or 0),
+            fold(self.options.target),
+        )
 
         def score(row: list[str]) -> int:
-            return int(bool(target) and target in map(fold, row))
+            return int(target in map(fold, row))
 
-        table = read_table(decrypt(upload.content), score, upload.sheet).table
+        table = read_table(decrypt(upload.content), score, upload.sheet, plain=True).table
         if table.overlong.any():
             raise RefusalError(
                 f"Row {table.row_numbers[table.overlong][0]} has more cells than the header. "
@@ -97,7 +96,7 @@ class TableStudy(Study):
     @cached_property
     def _target(self) -> str:
         headers, wanted = self._table.headers, self.options.target
-        matches = [each for each in headers if fold(each) == fold(wanted or headers[-1])]
+        matches = [each for each in headers if fold(each) == fold(wanted)]
         if not matches:
             raise RefusalError(
                 f"There is no column “{wanted}”. The table has: {', '.join(headers)}."
@@ -106,24 +105,11 @@ class TableStudy(Study):
 
     @cached_property
     def _columns(self) -> pd.DataFrame:
-        """A column that is wholly numeric as floats, and any other as text."""
         columns = {}
         for header in self._table.headers:
             positions, texts = self._table.column(header)
-            cell_type = cells_of(guess_kind(texts))
-            values = objects(_read(cell_type, ColumnInFile(header, texts)))
-            typed = values if cell_type.is_text else values.astype(float)
-            columns[header] = typed.take(positions).reset_index(drop=True)
+            notes = [] if header in self.options.leave_out else self._table.notes
+            columns[header] = (
+                read_texts(header, texts, notes).take(positions).reset_index(drop=True)
+            )
         return pd.DataFrame(columns)
-
-
-def _read(cell_type: CellType, column: ColumnInFile) -> list[object]:
-    values, faults = cell_type.read_column(column)
-    for position, remedy in faults.items():
-        raise RefusalError(f"In “{column.header}”, “{column.texts[position][:80]}”: {remedy}")
-    if column.questions:
-        raise RefusalError(
-            f"In “{column.header}”, a comma may be a decimal mark or set off thousands. "
-            "Save the table as XLSX, or without thousands separators."
-        )
-    return values

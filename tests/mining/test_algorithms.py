@@ -6,6 +6,7 @@ import pytest
 from gradcast.errors import RefusalError
 from mining.learners import LEARNER_NAMES
 from mining.models import Comparison, Forecast, TrainedModel
+from mining.trial import trial_forecast
 from tests.actions import THIS_YEAR, bring, bring_history, command, finish_runs, train
 
 
@@ -59,6 +60,7 @@ def test_a_course_or_group_can_be_added_as_a_number_or_a_band(office):
     inputs = Forecast.objects.get(student__number="N1").inputs
     assert (inputs["course:M1"], inputs["professional_grade"]) == ("fair", "excellent")
     assert {attribute["kind"] for attribute in model.attributes} == {"category"}
+    assert trial_forecast(model, {"course:M1": 90}).inputs["course:M1"] == "excellent"
     with pytest.raises(RefusalError, match="no course or course group “Latin”"):
         train(add=["Latin"])
 

@@ -8,7 +8,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
-from mining.models import TrainedModel
+from mining.models import TrainedModel, UploadedTable
 from tests.actions import command, finish_runs
 
 HOSTILE = 'a"<b>\\&王'
@@ -58,10 +58,15 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_tree(file):
 def test_a_target_that_cannot_be_learnt_is_explained(file, target, message):
     with pytest.raises(CommandError, match=message):
         command("mine", file, "--target", target)
+    assert not UploadedTable.objects.exists()
 
 
 def test_the_page_mines_a_table_that_only_admins_see_and_nobody_publishes(cast, file):
-    posted = {"file": SimpleUploadedFile("t.csv", file.read_bytes()), "algorithm": "c45"}
+    posted = {
+        "file": SimpleUploadedFile("t.csv", file.read_bytes()),
+        "algorithm": "c45",
+        "target": "Passed",
+    }
     following = cast.admin.browser.post("/models/mine/", posted).url
     finish_runs()
     page = cast.admin.browser.get(following).url
@@ -73,6 +78,10 @@ def test_the_page_mines_a_table_that_only_admins_see_and_nobody_publishes(cast, 
     assert cast.owner.browser.get(page).status_code == 404
     assert cast.robot.api.get("/api/v1/models/").json()["results"] == []
     assert cast.admin.api.post(f"/api/v1{page}publish/").status_code == 409
+    cast.admin.browser.post(
+        f"/admin/mining/uploadedtable/{UploadedTable.objects.get().pk}/delete/", {"post": "yes"}
+    )
+    assert not TrainedModel.objects.exists()
 
 
 def holds(test, value, listed):
@@ -134,3 +143,24 @@ def test_real_tables_keep_their_attributes_and_beat_the_base_rate(office, refere
     table = pd.read_csv(file)
     assert (mined["rows"], len(mined["attributes"])) == (len(table), len(table.columns) - 2)
     assert mined["beats_base_rate"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels", "kind"),
+    [
+        (["1", "2", "inf", "-Inf"], ["passed", "failed"], "number"),
+        (["25,000", "31,000", "#DIV/0!", "-"], ["TRUE", "FALSE"], "number"),
+        (["0.30000000000000004", "0.3", "1700000000000"], ["1", "2", "3"], "number"),
+        (["+", "-", "unknown"], ["+", "-", "unknown"], "category"),
+        (["AA", "Aa", "aa"], ["就业", "None"], "category"),
+        (["Average", "Total", "Good"], ["1", "0"], "category"),
+    ],
+)
+@pytest.mark.parametrize("algorithm", ["corr-id3", "c45"])
+def test_awkward_cells_lose_no_row_class_or_value(office, tmp_path, cells, labels, kind, algorithm):
+    rows = [(cells[n % len(cells)], None, labels[n // 5 % len(labels)]) for n in range(60)]
+    pd.DataFrame(rows, columns=["x", "empty", "Passed"]).to_csv(tmp_path / "t.csv", index=False)
+    mined = mine(tmp_path / "t.csv", "--algorithm", algorithm)
+    (attribute,) = mined["attributes"]
+    assert (mined["rows"], mined["classes"], attribute["kind"]) == (60, sorted(labels), kind)
+    assert attribute["values"] == (sorted(cells) if kind == "category" else [])

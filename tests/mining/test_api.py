@@ -89,3 +89,18 @@ def test_a_missing_value_that_joins_a_branch_says_whose_count_it_is(api):
     train()
     text = api.get("/api/v1/forecasts/N5/").json()["reasons"][0]["text"]
     assert "is not known, so counted with those where it is 70 or less." in text
+
+
+def test_an_api_account_is_given_no_count_of_a_handful(cast):
+    rows = [f"S{n},{'Art' if n < 3 else 'Law'},{'No' if n < 3 else 'Yes'}" for n in range(30)]
+    bring(
+        "summary",
+        "\n".join(["student_id,major,status", *rows, "A,Art,", "L,Law,"]),
+        accept_new=True,
+    )
+    train(algorithm="c45")
+    for student, support in (("A", 3), ("L", 27)):
+        path = f"/api/v1/forecasts/{student}/"
+        assert cast.admin.api.get(path).json()["reasons"][0]["support"] == support
+        (reason,) = cast.robot.api.get(path).json()["reasons"]
+        assert (reason["support"], " of " in reason["text"]) == (None, False)

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from gradcast.commands import read_file
+from gradcast.errors import RefusalError
 from gradcast.templatetags.display import percent
 from mining.commands import TrainingCommand
 from mining.models import TABLE_STUDY
@@ -23,7 +24,11 @@ class Command(TrainingCommand):
     def handle(self, *, file: Path, target: str, sheet: str, as_json: bool, **given: Any) -> None:
         name, data = read_file(file)
         upload = receive_table(file_name=name, data=data, sheet=sheet)
-        model = self.train(given, study=TABLE_STUDY, table=upload.pk, target=target)
+        try:
+            model = self.train(given, study=TABLE_STUDY, table=upload.pk, target=target)
+        except RefusalError:
+            upload.delete()
+            raise
         if as_json:
             self.print_json(model)
             return
