@@ -52,7 +52,9 @@ def fit_additive(problem: BlendProblem) -> tuple[Member, list[Additive]]:
     if any(values is not None for values in problem.bin_values):
         others = [_Design(problem, bend).trial(best.strength) for bend in BENDS[::2]]
         best = min(best, *others, key=lambda trial: trial.loss)
-    model = best.design.fit(np.arange(len(problem.labels)), best.strength)
+    model = best.fold_models[0]
+    if problem.refits:
+        model = best.design.fit(np.arange(len(problem.labels)), best.strength)
     return Member("", best.held_out, model.intercept, model.effects), best.fold_models
 
 

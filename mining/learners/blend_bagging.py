@@ -4,15 +4,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.ensemble import RandomForestClassifier
 
 from mining.learners.blend_member import Member
 from mining.learners.blend_problem import BlendProblem
 from mining.learners.blend_weights import calibration
 from mining.learners.grove_building import Fork, GroveBuilder, Leaf
 
-N_TREES = 150
-MAX_VALUES = 160_000  # bounds the stored size
+N_TREES = 100
+MAX_VALUES = 120_000  # bounds the stored size
 MIN_LEAVES = 32
 MAX_SAMPLE_ROWS = 6_000
 PRIOR_ROWS = 1.0
@@ -38,13 +38,12 @@ def fit_bagged(problem: BlendProblem) -> Member:
 
 
 def _forest(problem: BlendProblem) -> Any:
-    return ExtraTreesClassifier(
+    return RandomForestClassifier(
         n_estimators=N_TREES,
         criterion="entropy",
-        max_features=0.6,
+        max_features=0.33,
         min_samples_leaf=2,
         max_leaf_nodes=max(MAX_VALUES // (2 * N_TREES * problem.n_classes), MIN_LEAVES),
-        bootstrap=True,
         max_samples=min(len(problem.labels), MAX_SAMPLE_ROWS),
         random_state=problem.seed,
     )

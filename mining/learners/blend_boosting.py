@@ -12,7 +12,10 @@ from mining.learners.grove import Grove
 from mining.learners.grove_building import Fork, GroveBuilder, Leaf
 
 MAX_ROUNDS = 400
-MAX_TREES = 1_500
+MAX_TREES = 900
+UNHURRIED_ROUNDS = 300
+FASTEST_RATE = 0.3
+LEAST_GAIN = 1e-4
 PATIENCE = 20
 CHECK_EVERY = 4
 
@@ -23,7 +26,7 @@ def boost_from_logistic(
     """Add the steps and interactions that a logistic model misses, if there are any."""
     starts = [model.scores(problem.codes) for model in fold_models]
     start = Additive(logistic.intercept, logistic.effects or []).scores(problem.codes)
-    held_out, grove = _boost(problem, starts, start, learning_rate=0.06)
+    held_out, grove = _boost(problem, starts, start, rate=0.06)
     return logistic._replace(tree_kind="boosted", held_out=held_out, grove=grove)
 
 
@@ -31,24 +34,27 @@ def boost_from_prior(problem: BlendProblem) -> Member:
     """Boost with random thresholds, which give smoother forecasts and other mistakes."""
     start = np.tile(problem.prior, (len(problem.labels), 1))
     starts = [start] * len(problem.splits)
-    held_out, grove = _boost(problem, starts, start, learning_rate=0.12, extra_trees=True)
+    held_out, grove = _boost(problem, starts, start, rate=0.12, extra_trees=True)
     return Member("boosted", held_out, problem.prior, grove=grove)
 
 
 def _boost(
-    problem: BlendProblem, starts: list[np.ndarray], start: np.ndarray, **settings: Any
+    problem: BlendProblem, starts: list[np.ndarray], start: np.ndarray, rate: float, **settings: Any
 ) -> tuple[np.ndarray, Grove | None]:
     """Boost from given scores for every row: `starts` in each inner fold, and `start` at last.
 
     Return the held-out scores, and the trees unless none helped.
     """
-    params = _parameters(problem) | settings
+    most = max(min(MAX_ROUNDS, MAX_TREES // _width(problem)), CHECK_EVERY)
+    # Many classes leave few rounds, so each must do more.
+    rate = min(rate * max(UNHURRIED_ROUNDS / most, 1), FASTEST_RATE)
+    params = _parameters(problem) | {"learning_rate": rate} | settings
     boosters = []
     for split, scores in zip(problem.splits, starts, strict=True):
         training = _dataset(problem, split.train, scores, params)
         boosters.append(lightgbm.Booster(params, training))
         boosters[-1].add_valid(_dataset(problem, split.test, scores, params, training), "held out")
-    rounds = _best_rounds(boosters, min(MAX_ROUNDS, MAX_TREES // _width(problem)))
+    rounds = _best_rounds(boosters, most)
     held_out = np.vstack([s[split.test] for split, s in zip(problem.splits, starts, strict=True)])
     if not rounds:
         return held_out, None
@@ -59,10 +65,12 @@ def _boost(
         for split, booster in zip(problem.splits, boosters, strict=True)
     ]
     held_out[:, -_width(problem) :] += np.concatenate(gains).reshape(len(held_out), -1)
-    final = lightgbm.Booster(params, _dataset(problem, np.arange(len(start)), start, params))
-    for _ in range(rounds):
-        final.update()
-    return held_out, as_grove(problem, final)
+    final = boosters[0]
+    if problem.refits:
+        final = lightgbm.Booster(params, _dataset(problem, np.arange(len(start)), start, params))
+        for _ in range(rounds):
+            final.update()
+    return held_out, as_grove(problem, final, rounds)
 
 
 def _width(problem: BlendProblem) -> int:
@@ -112,9 +120,9 @@ def _best_rounds(boosters: list[Any], most: int) -> int:
     """Grow the folds' models in step, until their held-out loss has stopped falling."""
     best, best_loss = 0, np.inf
     for rounds in range(0, most + 1, CHECK_EVERY):
-        loss = sum(booster.eval_valid()[0][2] for booster in boosters)
-        if loss < best_loss * (1 - 1e-4) - 1e-5:
-            best, best_loss = rounds, loss
+        loss = np.mean([booster.eval_valid()[0][2] for booster in boosters])
+        if loss < best_loss - LEAST_GAIN:
+            best, best_loss = rounds, float(loss)
         elif rounds - best >= PATIENCE:
             break
         for booster in boosters * CHECK_EVERY:
@@ -122,9 +130,9 @@ def _best_rounds(boosters: list[Any], most: int) -> int:
     return best
 
 
-def as_grove(problem: BlendProblem, booster: Any) -> Grove:
+def as_grove(problem: BlendProblem, booster: Any, rounds: int) -> Grove:
     builder, width = GroveBuilder(problem), _width(problem)
-    for position, tree in enumerate(booster.dump_model()["tree_info"]):
+    for position, tree in enumerate(booster.dump_model(num_iteration=rounds)["tree_info"]):
         label = problem.n_classes - width + position % width
         builder.add_tree(tree["tree_structure"], _read_node, label)
     return builder.build()

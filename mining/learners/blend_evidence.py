@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mining.learners.codebook import NO_VALUE, Codebook
-from mining.learners.columns import holds_numbers, read_categories, read_numbers
+from mining.learners.codebook import NO_VALUE, Codebook, common_categories
+from mining.learners.columns import holds_numbers, read_numbers
 from mining.learners.conditions import Condition
 
 MIN_GROUP_ROWS = 5
@@ -27,7 +27,8 @@ class Groups(NamedTuple):
         if holds_numbers(column):
             codebook = Codebook(name, _round_bounds(read_numbers(name, column)))
         else:
-            codebook = Codebook(name, categories=_common_categories(column))
+            categories = common_categories(column, MIN_GROUP_ROWS, MAX_CATEGORIES)
+            codebook = Codebook(name, categories=categories)
         counts = np.zeros((codebook.n_codes, int(labels.max()) + 1), np.int64)
         np.add.at(counts, (codebook.encode(column), labels), 1)
         if codebook.categories is not None:
@@ -56,13 +57,6 @@ class Groups(NamedTuple):
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Groups":
         return cls(Codebook(**stored["codebook"]), stored["codes"], stored["counts"])
-
-
-def _common_categories(column: Any) -> list[str]:
-    positions, texts = read_categories(column)
-    sizes = np.bincount(positions[positions >= 0], minlength=len(texts))
-    largest = np.argsort(-sizes, kind="stable")[:MAX_CATEGORIES]
-    return sorted({texts[each] for each in largest[sizes[largest] >= MIN_GROUP_ROWS]})
 
 
 def _round_bounds(numbers: np.ndarray) -> list[float]:

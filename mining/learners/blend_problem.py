@@ -5,15 +5,16 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from mining.learners.codebook import NO_VALUE, Codebook, encode_columns
+from mining.learners.codebook import NO_VALUE, Codebook, common_categories, encode_columns
 from mining.learners.discretise import LARGEST
 from mining.learners.encoding import CodedAttribute
 from mining.learners.folds import Split, splits_of, stratified_folds
 
 INNER_FOLDS = 5
 ENOUGH_HELD_OUT_ROWS = 2_500
+LARGE_TABLE_ROWS = 25_000
+LARGE_TABLE_FOLDS = 10
 MIN_CATEGORY_ROWS = 2
 MAX_CATEGORIES = 2_000
 MIN_MISSING_NUMBERS = 3
@@ -47,15 +48,22 @@ class BlendProblem:
     ) -> "BlendProblem":
         # Sorting makes the order of the columns irrelevant.
         usable = sorted((a for a in attributes if not a.reason_to_drop), key=lambda a: a.name)
-        codebooks = [_categories(a) if a.lowest is None else _bins(a) for a in usable]
+        codebooks = [
+            _categories(a.name, columns[a.name]) if a.lowest is None else _bins(a) for a in usable
+        ]
         middles = [None if a.lowest is None else a.lowest / 2 + a.values / 2 for a in usable]
         codes = encode_columns(codebooks, columns, len(labels))
         return cls(codebooks, middles, codes, labels.astype(np.intp), int(labels.max()) + 1, seed)
 
+    @property
+    def refits(self) -> bool:
+        """A large table keeps its one fold's models: a few more rows are not worth a refit."""
+        return len(self.labels) < LARGE_TABLE_ROWS
+
     @cached_property
     def splits(self) -> list[Split]:
         """Return as many of the inner folds as it takes to hold out enough rows."""
-        n_folds = min(INNER_FOLDS, len(self.labels))
+        n_folds = min(INNER_FOLDS, len(self.labels)) if self.refits else LARGE_TABLE_FOLDS
         folds = stratified_folds(self.labels, n_folds, np.random.default_rng(self.seed))
         needed = -(-ENOUGH_HELD_OUT_ROWS * n_folds // len(self.labels))
         return splits_of(folds)[:needed]
@@ -99,12 +107,8 @@ class BlendProblem:
         return matrix
 
 
-def _categories(attribute: CodedAttribute) -> Codebook:
-    """List categories by size and then by first row, so that their names do not matter."""
-    counts = pd.Series(attribute.codes[attribute.codes != NO_VALUE]).value_counts(sort=False)
-    common = counts[counts >= MIN_CATEGORY_ROWS].sort_values(ascending=False, kind="stable")
-    names = [attribute.values[code - 1] for code in common.index[:MAX_CATEGORIES]]
-    return Codebook(attribute.name, categories=names)
+def _categories(name: str, column: Any) -> Codebook:
+    return Codebook(name, categories=common_categories(column, MIN_CATEGORY_ROWS, MAX_CATEGORIES))
 
 
 def _bins(attribute: CodedAttribute) -> Codebook:

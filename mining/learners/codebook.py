@@ -36,6 +36,17 @@ class Codebook:
         ]
 
 
+def common_categories(column: Any, least_rows: int, most: int) -> list[str]:
+    """List the largest categories by size and then by first row, so that names do not matter."""
+    positions, texts = read_categories(column)
+    found, first_rows, sizes = np.unique(
+        positions[positions >= 0], return_index=True, return_counts=True
+    )
+    order = np.lexsort((first_rows, -sizes))
+    largest = found[order[sizes[order] >= least_rows][:most]]
+    return list(dict.fromkeys(texts[position] for position in largest))
+
+
 def encode_columns(codebooks: list[Codebook], columns: dict[str, Any], n_rows: int) -> np.ndarray:
     """Return the codes as rows x codebooks."""
     codes = np.empty((n_rows, len(codebooks)), np.uint16)

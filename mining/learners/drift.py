@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mining.learners.codebook import Codebook
-from mining.learners.columns import holds_numbers, named_columns, read_categories, read_numbers
+from mining.learners.codebook import Codebook, common_categories
+from mining.learners.columns import holds_numbers, named_columns, read_numbers
 
 FORMAT = 1
 DECILES = np.linspace(0.1, 0.9, 9)
@@ -49,11 +49,7 @@ def drift(profile: dict[str, Any], frame: pd.DataFrame) -> list[dict[str, Any]]:
 
 def _bins(name: str, column: Any) -> dict[str, Any]:
     if not holds_numbers(column):
-        positions, texts = read_categories(column)
-        sizes = np.bincount(positions[positions >= 0], minlength=len(texts))
-        largest = np.argsort(-sizes, kind="stable")[:MAX_CATEGORIES]
-        common = largest[sizes[largest] >= MIN_CATEGORY_ROWS]
-        return {"categories": sorted({texts[each] for each in common})}
+        return {"categories": common_categories(column, MIN_CATEGORY_ROWS, MAX_CATEGORIES)}
     numbers = read_numbers(name, column)
     finite = numbers[np.isfinite(numbers)]
     edges = np.unique(np.quantile(finite, DECILES, method="lower")) if len(finite) else finite

@@ -70,8 +70,14 @@ class _Attribute:
         self.present = self.codes >= 0
 
     def without_filler(self) -> np.ndarray:
-        """Mark the cells that hold neither a blank nor the commonest value, such as 0 or "none"."""
-        return self.present & (self.codes != np.bincount(self.codes[self.present]).argmax())
+        """Mark the cells that are neither blank nor one class's standard entry, such as 0."""
+        rows = self.halves[0].train[self.present[self.halves[0].train]]
+        if not len(rows):
+            return self.present
+        pairs = np.column_stack([self.codes[rows], self.actual[rows]])
+        distinct, counts = np.unique(pairs, axis=0, return_counts=True)
+        shares = counts / (np.bincount(self.actual[rows])[distinct[:, 1]] + MIN_ROWS)
+        return self.present & (self.codes != distinct[shares.argmax(), 0])
 
 
 def _filled_for_some_classes(attribute: _Attribute, classes: np.ndarray) -> str | None:

@@ -63,7 +63,7 @@ def test_a_grove_scores_as_lightgbm_does(n_classes, extra_trees):
     params = {"objective": "binary"} if n_classes == 2 else {"objective": "softmax", "num_class": 3}
     params |= {"extra_trees": extra_trees, "verbosity": -1, "num_threads": 1}
     booster = lightgbm.train(params, lightgbm.Dataset(problem.tree_matrix, labels), 20)
-    grove = as_grove(problem, booster)
+    grove = as_grove(problem, booster, 20)
     scores = np.tile(grove.mean_scores(n_classes), (400, 1))
     add_scores(grove, problem.codes, scores)
     expected = booster.predict(problem.tree_matrix, raw_score=True)

@@ -6,8 +6,9 @@ import pytest
 from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mining.learners import blend_bagging, make_learner
+from mining.learners import blend_bagging, blend_problem, make_learner
 from mining.learners.ensemble import Ensemble
 
 from .tables import graduates, noise
@@ -15,7 +16,7 @@ from .tables import graduates, noise
 
 @pytest.fixture(autouse=True)
 def small_forest(monkeypatch):
-    monkeypatch.setattr(blend_bagging, "N_TREES", 30)
+    monkeypatch.setattr(blend_bagging, "N_TREES", 15)
 
 
 def fit(frame, labels, **params):
@@ -25,6 +26,11 @@ def fit(frame, labels, **params):
 def held_out_loss(learner, frame, labels, rows):
     learner.fit(frame[:rows], labels[:rows])
     return log_loss(labels[rows:], learner.predict_proba(frame[rows:]))
+
+
+@parametrize_with_checks([Ensemble()])
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
 
 
 def test_it_forecasts_better_than_a_tree():
@@ -156,3 +162,11 @@ def test_without_openmp_it_warns_and_does_without_boosting(monkeypatch):
             model = fit(*graduates(200))
     assert "boosted" not in model.blend_.describe()
     assert model.score(*graduates(500, seed=1)) > 0.6
+
+
+def test_a_large_table_keeps_the_models_of_its_one_fold(monkeypatch):
+    monkeypatch.setattr(blend_problem, "LARGE_TABLE_ROWS", 1000)
+    monkeypatch.setattr(blend_problem, "ENOUGH_HELD_OUT_ROWS", 100)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 3)))
+    labels = (frame[0] * frame[1] > 0).to_numpy()
+    assert held_out_loss(Ensemble(), frame, labels, 1500) < 0.2

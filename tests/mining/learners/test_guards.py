@@ -84,6 +84,12 @@ def test_strong_predictors_pass(name):
     assert kinds(*getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True)) == {}
 
 
+def test_a_zero_salary_is_found_though_few_are_out_of_work():
+    labels = np.where(np.arange(ROWS) < 30, "seeking", np.where(SOMETIMES, "state", "private"))
+    pay = np.where(labels == "seeking", 0, PAY.clip(min=5000))
+    assert kinds(pd.DataFrame({"x": pay}), labels) == {"x": "leak"}
+
+
 def test_the_reason_names_the_blank_classes():
     (found,) = suspect_attributes(pd.DataFrame({"x": np.where(WORKING, PAY, np.nan)}), LABELS)
     assert "blank for nearly every row whose outcome is “seeking” or “study”" in found["why"]
