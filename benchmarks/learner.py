@@ -1,4 +1,4 @@
-"""Measure the learner beside scikit-learn's tree: `python -m benchmarks.learner [SECTION ...]`.
+"""Measure the tree learners beside their peers: `python -m benchmarks.learner [SECTION ...]`.
 
 The `quality` section reads the reference tables from the folder in GRADCAST_REFERENCE_DATA.
 """
@@ -13,22 +13,26 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.dummy import DummyClassifier
 from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
+from benchmarks import weka
 from mining.learners import make_learner
-from mining.learners.evaluation import evaluate
+from mining.learners.sweep import sweep_adjustments
 
 HELD_OUT_ROWS = 20_000
+TREE_LEARNERS = ("corr-id3", "id3", "priority-id3", "correction-id3", "c45")
 
 
 def synthetic_table(
@@ -82,25 +86,45 @@ def tuned_peer() -> Any:
     return make_pipeline(encoder, GridSearchCV(tree, grid, cv=3, scoring="neg_log_loss"))
 
 
+def as_categories(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
+
+
+def j48_log_loss(frame: pd.DataFrame, labels: pd.Series, folds: PredefinedSplit) -> float:
+    """Run J48 with Laplace counts on each fold."""
+    frame, labels = as_categories(frame), labels.astype("category")
+    forecast = np.empty((len(frame), labels.nunique()))
+    for train, test in folds.split():
+        _, forecast[test] = weka.j48(frame.iloc[train], labels.iloc[train], frame.iloc[test], "-A")
+    return floored_log_loss(labels, forecast)
+
+
+def table_losses(path: Path, recorded_j48: float) -> dict[str, Any]:
+    frame = pd.read_csv(path)
+    labels, folds = frame.pop("outcome"), PredefinedSplit(frame.pop("fold"))
+    entrants = {name: make_learner(name) for name in TREE_LEARNERS}
+    entrants |= {"sklearn tuned": tuned_peer(), "base rate": DummyClassifier()}
+    losses = {}
+    for title, learner in entrants.items():
+        forecast = cross_val_predict(learner, frame, labels, cv=folds, method="predict_proba")
+        losses[title] = floored_log_loss(labels, forecast)
+    if weka.is_installed():
+        losses["J48 (run now)"] = j48_log_loss(frame, labels, folds)
+    else:
+        losses["J48 (recorded)"] = recorded_j48
+    leaves = make_learner("corr-id3").fit(frame, labels).get_n_leaves()
+    return {"table": path.stem, **losses, "corr-id3 leaves": leaves}
+
+
 def quality() -> list[dict[str, Any]]:
     """Pooled log loss on the reference tables' own folds."""
     if not (folder := os.environ.get("GRADCAST_REFERENCE_DATA")):
         return [{"skipped": "GRADCAST_REFERENCE_DATA is not set"}]
     tables = Path(folder) / "tables"
-    results = []
-    for name, recorded in json.loads((tables / "peers.json").read_text()).items():
-        frame = pd.read_csv(tables / f"{name}.csv")
-        labels, folds = frame.pop("outcome").to_numpy(), PredefinedSplit(frame.pop("fold"))
-        result = {
-            "table": name,
-            "leaves": make_learner("corr-id3").fit(frame, labels).get_n_leaves(),
-        }
-        for title, learner in ("corr-id3", make_learner("corr-id3")), ("sklearn", tuned_peer()):
-            forecast = cross_val_predict(learner, frame, labels, cv=folds, method="predict_proba")
-            result[title] = floored_log_loss(labels, forecast)
-        for peer in "sklearn tree tuned", "weka J48", "base rate":
-            result[f"recorded {peer}"] = recorded[peer]["log_loss"]
-        results.append(result)
+    results = [
+        table_losses(tables / f"{name}.csv", recorded["weka J48"]["log_loss"])
+        for name, recorded in json.loads((tables / "peers.json").read_text()).items()
+    ]
     means = pd.DataFrame(results).drop(columns="table").mean()
     return [*results, {"table": "mean", **means}]
 
@@ -152,11 +176,34 @@ def speed() -> list[dict[str, Any]]:
     ]
 
 
-def first_fit_seconds(cache_folder: str) -> float:
+def time_learners(title: str, frame: pd.DataFrame, labels: np.ndarray) -> dict[str, Any]:
+    result: dict[str, Any] = {"table": title}
+    for name in TREE_LEARNERS:
+        result[name] = seconds(partial(make_learner(name).fit, frame, labels), repeats=2)
+    if weka.is_installed():
+        coded, classes = as_categories(frame), pd.Series(labels, dtype="category")
+        result["J48, with Java's start and files"] = seconds(
+            lambda: weka.j48(coded, classes, coded[:1]), repeats=1
+        )
+    return result
+
+
+def learners() -> list[dict[str, Any]]:
+    """Seconds for each learner's default fit."""
+    frame, labels = synthetic_table(40_000, 6, 6)
+    gapped = frame.mask(np.random.default_rng(0).random(frame.shape) < 0.2)
+    return [
+        time_learners("40,000 x 12 mixed", frame, labels),
+        time_learners("the same, a fifth missing", gapped, labels),
+        time_learners("200,000 x 20 mixed", *synthetic_table(200_000, 10, 10)),
+    ]
+
+
+def first_fit_seconds(name: str, cache_folder: str) -> float:
     """Time the first fit of a new process, after its libraries are imported."""
     script = (
         "import numba; from benchmarks.learner import *; table = synthetic_table(80, 2, 6);"
-        "print(seconds(lambda: make_learner('corr-id3').fit(*table), repeats=1))"
+        f"print(seconds(lambda: make_learner({name!r}).fit(*table), repeats=1))"
     )
     environment = os.environ | {"NUMBA_CACHE_DIR": cache_folder}
     return float(subprocess.check_output([sys.executable, "-c", script], env=environment))
@@ -169,11 +216,12 @@ def latency() -> list[dict[str, Any]]:
     timings = {
         "fit 80 x 8, fixed": seconds(lambda: fixed.fit(*small), repeats=50),
         "fit 80 x 8, tuned": seconds(lambda: tuned.fit(*small), repeats=50),
-        "fit and evaluate 40,000 x 12": seconds(lambda: evaluate(tuned.fit(*large), *large)),
+        "sweep 40,000 x 12": seconds(lambda: sweep_adjustments(tuned, *large), repeats=1),
     }
-    with tempfile.TemporaryDirectory() as cache_folder:
-        timings["first fit, compiling"] = first_fit_seconds(cache_folder)
-        timings["first fit, from the cache"] = first_fit_seconds(cache_folder)
+    for name in "corr-id3", "c45":
+        with tempfile.TemporaryDirectory() as folder:
+            timings[f"first {name} fit, compiling"] = first_fit_seconds(name, folder)
+            timings[f"first {name} fit, from the cache"] = first_fit_seconds(name, folder)
     return [{"work": work, "milliseconds": 1000 * taken} for work, taken in timings.items()]
 
 
@@ -208,7 +256,9 @@ def missing() -> list[dict[str, Any]]:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (quality, speed, latency, missing)}
+    sections = {
+        section.__name__: section for section in (quality, speed, learners, latency, missing)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; default all")
     for name in parser.parse_args().sections or sections:

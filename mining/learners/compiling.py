@@ -12,9 +12,10 @@ from numba import njit
 
 OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
 _KERNEL_OPTIONS: dict[str, Any] = OPTIONS | {"nogil": True, "no_cfunc_wrapper": True}
+_ALLOCATING_OPTIONS: dict[str, Any] = _KERNEL_OPTIONS | {"_nrt": True}
 
 kernel: Any = njit(**_KERNEL_OPTIONS)
-allocating_kernel: Any = njit(**_KERNEL_OPTIONS | {"_nrt": True})  # may make arrays and lists
+allocating_kernel: Any = njit(**_ALLOCATING_OPTIONS)  # may make arrays and lists
 
 
 def kernel_calling(*files: str) -> Any:

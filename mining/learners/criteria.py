@@ -13,6 +13,7 @@ from numba import cfunc, types
 from mining.learners.compiling import OPTIONS, kernel
 
 CRITERION = types.float64(types.float64[:, ::1], types.float64[::1], types.int64)
+WEIGHTED_LOGS = np.array([count * math.log(count or 1) for count in range(4096)])
 
 
 @kernel
@@ -53,6 +54,8 @@ def correlation(table: np.ndarray, sizes: np.ndarray, m: int) -> float:
 
 @kernel
 def _weighted_log(count: float) -> float:
+    if count < len(WEIGHTED_LOGS) and count == int(count):  # most counts are small and whole
+        return WEIGHTED_LOGS[int(count)]
     return count * math.log(count) if count > 1e-9 else 0.0  # sums of fractions leave dust
 
 

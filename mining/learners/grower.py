@@ -25,8 +25,9 @@ def grow(
 ) -> tuple[Branches, Nodes]:
     """Grow an unpruned tree on the given rows. With `divided`, grow it as C4.5 does."""
     # Whole rows always fit: every split has two branches or more, and every leaf enough rows.
-    capacity = 2 * len(rows) // problem.least_rows + 1
-    room = 4 * len(rows) if divided else len(rows)
+    capacity, room = 2 * len(rows) // problem.least_rows + 1, len(rows)
+    if divided:  # a guess, raised below if it proves too small
+        capacity, room = capacity + int(problem.offsets[-1]), 4 * room
     while True:
         shelves = Shelves.holding(problem, rows, room, divided)
         branches, nodes = Branches.blank(capacity), Nodes.blank(capacity, problem.n_classes)
@@ -52,14 +53,13 @@ def _grow(
     nodes: Nodes,
     scratch: Scratch,
 ) -> int:
-    """Split nodes breadth first until none is left to try, and return their number."""
-    size, node, shelf, filled = int64(1), int64(-1), int64(0), int64(0)
-    while node + 1 < size:
-        node += 1
-        if nodes.span[node, 2] != shelf:  # a new level, so the other shelf is free again
-            shelf, filled = 1 - shelf, 0
-        start, stop = nodes.span[node, 0], nodes.span[node, 1]
-        rows = shelves[shelf][start:stop]
+    """Split nodes until none is left to try, and return their number."""
+    node, size = int64(-1), int64(1)
+    while True:
+        node = _next_node(branches, nodes, node, size, fractions)
+        if node == size:
+            return size
+        rows = shelves[nodes.span[node, 2]][nodes.span[node, 0] : nodes.span[node, 1]]
         attribute, cut, side = _choose(criterion, problem, rows, fractions, nodes, node, scratch)
         if attribute < 0:
             continue
@@ -74,14 +74,29 @@ def _grow(
         else:
             _branch_by_every_value(branches, node, scratch, problem.offsets)
         _count_children(nodes, scratch, m, fractions)
+        start = nodes.span[node, 0]
         if fractions is not None:
             _share_missing(branches, nodes, node, rows, scratch)
-        filled = _reserve_spans(branches, nodes, node, filled)
-        if filled > shelves.shape[1]:
+            # The children may outgrow the node, but from its parent's rows on that shelf is free.
+            start = nodes.span[nodes.parent[node], 0] if node else 0
+        if _reserve_spans(branches, nodes, node, start) > shelves.shape[1]:
             return OUT_OF_SHELF
         _partition(branches, nodes, node, scratch, shelves, fractions)
         size += branches.n_children[node]
-    return size
+
+
+@kernel
+def _next_node(
+    branches: Branches, nodes: Nodes, node: int, size: int, fractions: np.ndarray | None
+) -> int:
+    """Go breadth first. Divided rows multiply at each level, so take those depth first instead."""
+    if fractions is None or node < 0:
+        return node + 1
+    if branches.n_children[node]:
+        return size - 1
+    while node and node == branches.first_child[nodes.parent[node]]:
+        node = nodes.parent[node]
+    return node - 1 if node else size
 
 
 @kernel

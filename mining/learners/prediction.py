@@ -85,7 +85,8 @@ class Router:
         if self.tie_order is not None:
             halted = np.flatnonzero(self.branches.n_children[stops])
             if len(halted):
-                forecasts[halted] = led_by_majority(*self._blends(codes[halted]), self.tie_order)
+                blended, shares = self._blends(codes[halted])
+                forecasts[halted] = led_by_majority(blended, shares, self.tie_order)
         return forecasts
 
     def _blends(self, codes: np.ndarray) -> list[np.ndarray]:

@@ -79,7 +79,7 @@ class _Trials:
         self.problem = _sample(fitter.problem, rng)
         labels = self.problem.labels
         fold_of = stratified_folds(labels, N_FOLDS, rng)
-        self.folds = []
+        self.folds: list[tuple[Problem, np.ndarray, float, float]] = []
         for fold in range(N_FOLDS if len(labels) >= N_FOLDS else 0):
             training = self.problem._replace(records=self.problem.records[fold_of != fold])
             settings = learner.settings_for(training, rng)

@@ -1,5 +1,7 @@
 """Choose the shrinkage and the pruning penalty by cross-validation inside the training data."""
 
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,9 @@ STRENGTHS = np.array([1.0, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 3000])
 PENALTY_STEPS = np.array([1, 4 / 3, 2, 3, 4.5, 7, 12])  # multiples of the lowest penalty
 N_FOLDS = 5
 ENOUGH_HELD_OUT_ROWS = 20_000
+# On a small table the choice depends on how the folds fall, so they are dealt several times.
+MOST_DEALS, STEADY_ROWS = 5, 4_000
+TINY_ROWS = 100  # fewer rows are dealt once, to keep their fit within a few milliseconds
 TOLERANCE = 0.002  # the share of log loss that is given up for a smaller tree
 
 
@@ -28,15 +33,21 @@ def tune(criterion: Any, problem: Problem, rng: np.random.Generator) -> tuple[fl
     """Return the shrinkage and the penalty of the smallest tree that is nearly the best."""
     if len(problem.labels) < 2 * problem.least_rows:  # too few rows for any split
         return 0.0, default_penalty(problem)
-    folds = stratified_folds(problem.labels, N_FOLDS, rng)
     penalties = PENALTY_STEPS * problem.least_evidence
-    losses = np.zeros((len(penalties), len(STRENGTHS)))
-    for fold in range(N_FOLDS):
-        losses += _held_out_losses(criterion, problem, folds == fold, penalties)
-        if (fold + 1) * len(folds) >= N_FOLDS * ENOUGH_HELD_OUT_ROWS:
-            break
+    held_out = inner_folds(problem.labels, rng)
+    losses = np.sum([_held_out_losses(criterion, problem, rows, penalties) for rows in held_out], 0)
     chosen = np.flatnonzero(losses.min(axis=1) <= losses.min() * (1 + TOLERANCE))[-1]
     return float(STRENGTHS[losses[chosen].argmin()]), float(penalties[chosen])
+
+
+def inner_folds(labels: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Yield which rows each fold holds out: fewer folds of a large table, more of a small one."""
+    n_rows = len(labels)
+    n_deals = min(MOST_DEALS, math.ceil(STEADY_ROWS / n_rows)) if n_rows >= TINY_ROWS else 1
+    for _ in range(n_deals):
+        folds = stratified_folds(labels, N_FOLDS, rng)
+        for fold in range(min(N_FOLDS, math.ceil(N_FOLDS * ENOUGH_HELD_OUT_ROWS / n_rows))):
+            yield folds == fold
 
 
 def _held_out_losses(

@@ -48,7 +48,7 @@ class Nodes(NamedTuple):
 
 
 class Shelves(NamedTuple):
-    """Two shelves of rows. Each level of the tree reads one, and lays out the next on the other."""
+    """Two shelves of rows. A node's rows lie together on one, and its children's on the other."""
 
     records: np.ndarray
     fractions: np.ndarray | None  # how much of each row is there; None if rows are never divided

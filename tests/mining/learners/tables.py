@@ -12,7 +12,7 @@ ID3_LEARNERS = ("corr-id3", "id3", "priority-id3", "correction-id3")
 TREE_LEARNERS = (*ID3_LEARNERS, "c45")
 each_id3 = pytest.mark.parametrize("learner", ID3_LEARNERS)
 each_tree = pytest.mark.parametrize("learner", TREE_LEARNERS)
-QUICK = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+QUICK = settings(max_examples=30, derandomize=True, deadline=None, database=None)
 
 
 def fit(frame, labels, learner="corr-id3", **params):

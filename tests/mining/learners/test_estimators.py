@@ -7,6 +7,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mining.learners import make_learner
+from mining.learners.tuning import inner_folds
 
 from .tables import QUICK, TREE_LEARNERS, any_graduates, each_id3, each_tree, fit, graduates, noise
 
@@ -143,3 +144,10 @@ def test_fitting_and_predicting_leave_the_frame_alone(learner):
     fit(frame, labels, learner=learner).predict(as_objects)
     pd.testing.assert_frame_equal(frame, originals[0])
     assert as_objects.to_dict("list") == originals[1].to_dict("list")
+
+
+@pytest.mark.parametrize(("rows", "n_folds"), [(80, 5), (200, 25), (2000, 10), (100_000, 1)])
+def test_tuning_holds_out_more_folds_of_a_small_table(rows, n_folds):
+    folds = list(inner_folds(np.arange(rows) % 2, np.random.default_rng(0)))
+    assert [fold.sum() for fold in folds] == [rows // 5] * n_folds
+    assert len({fold.tobytes() for fold in folds}) == n_folds
