@@ -140,6 +140,25 @@ def _ensemble_seconds(model: Any, frame: pd.DataFrame, labels: Any, new: pd.Data
     }
 
 
+def interactions() -> Iterator[Row]:
+    """The slow case: classes follow products of attributes, so boosting runs to its limit."""
+    for rows in (1_000, 40_000):
+        yield {"rows": rows, **_interaction_seconds(rows)}
+
+
+def _interaction_seconds(rows: int) -> Row:
+    frame, _ = synthetic_table(rows, 6, 6)
+    a, b, c, d, *_ = (frame.select_dtypes("number").to_numpy().T - 70) / 10
+    merit = 2 * np.sin(2 * a) * b + c * d + np.random.default_rng(0).normal(0, 0.3, rows)
+    labels = np.digitize(merit, [-2, -0.6, 0.6, 2])
+    model = make_learner("ensemble").fit(frame[:200], labels[:200])
+    new = frame.sample(10_000, replace=True, random_state=0)
+    return {
+        "fit": seconds(lambda: model.fit(frame, labels), repeats=1),
+        "explain 10,000": seconds(lambda: model.blend_.explain(new)),
+    }
+
+
 def checks() -> Iterator[Row]:
     """Seconds to evaluate and compare on twelve attributes, and to check thirty."""
     for rows in (5_000, 50_000):
@@ -158,7 +177,9 @@ def _check_seconds(rows: int) -> Row:
     }
 
 
-SECTIONS = {section.__name__: section for section in (quality, bundled, speed, checks)}
+SECTIONS = {
+    section.__name__: section for section in (quality, bundled, speed, interactions, checks)
+}
 
 
 def main() -> None:
