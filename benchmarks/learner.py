@@ -32,6 +32,7 @@ from mining.learners import make_learner
 from mining.learners.sweep import sweep_adjustments
 
 HELD_OUT_ROWS = 20_000
+MOST_ROWS_FOR_J48 = 50_000  # it takes minutes beyond this
 TREE_LEARNERS = ("corr-id3", "id3", "priority-id3", "correction-id3", "c45")
 
 
@@ -180,7 +181,7 @@ def time_learners(title: str, frame: pd.DataFrame, labels: np.ndarray) -> dict[s
     result: dict[str, Any] = {"table": title}
     for name in TREE_LEARNERS:
         result[name] = seconds(partial(make_learner(name).fit, frame, labels), repeats=2)
-    if weka.is_installed():
+    if weka.is_installed() and len(frame) <= MOST_ROWS_FOR_J48:
         coded, classes = as_categories(frame), pd.Series(labels, dtype="category")
         result["J48, with Java's start and files"] = seconds(
             lambda: weka.j48(coded, classes, coded[:1]), repeats=1

@@ -18,7 +18,7 @@ from mining.learners.workspace import Problem
 
 ALPHAS = [step / 10 for step in range(11)]
 MOST_ATTRIBUTES = 8
-MOST_ROWS, MOST_CELLS = 10_000, 120_000
+MOST_ROWS, MOST_CELLS = 10_000, 100_000
 N_FOLDS = 5
 LEAST_STANDARD_ERRORS = 3.0  # up to 80 coefficients are tried, so two would often be met by luck
 
@@ -82,8 +82,8 @@ class _Trials:
         self.folds: list[tuple[Problem, np.ndarray, float, float]] = []
         for fold in range(N_FOLDS if len(labels) >= N_FOLDS else 0):
             training = self.problem._replace(records=self.problem.records[fold_of != fold])
-            settings = learner.settings_for(training, rng)
-            self.folds.append((training, np.flatnonzero(fold_of == fold), *settings))
+            shrinkage, penalty = learner.settings_for(training, rng)
+            self.folds.append((training, np.flatnonzero(fold_of == fold), shrinkage, penalty))
 
     def hits(self, adjustments: dict[int, float]) -> np.ndarray:
         """Return whether each row is forecast rightly by a tree that never saw it."""
