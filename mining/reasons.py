@@ -18,7 +18,7 @@ from mining.learners.rules import merge_conditions
 from mining.learners.tree import Tree
 
 if TYPE_CHECKING:
-    from mining.learners.blend import Blend
+    from mining.learners.blending.blend import Blend
 
 Reason = dict[str, Any]
 _MOST_REASONS = 4

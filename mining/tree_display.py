@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from mining.learners.conditions import Condition
-from mining.learners.rules import merge_conditions
+from mining.learners.rules import Rule, rule_at, rules
 from mining.learners.tree import Tree
 from mining.reasons import whole_counts
 from mining.wording import ShownClass, Wording, describe_test
@@ -49,20 +49,19 @@ def worded_rules(wording: Wording, *, with_fallbacks: bool = False) -> list[Word
     """A rule for each leaf, the best supported first, then any for values with no branch."""
     tree: Tree = wording.model.load_predictor()
 
-    def rule(node: int, *last: tuple[str, str]) -> WordedRule:
-        conditions = merge_conditions(map(tree.condition, tree.path(node)[1:]))
-        best, counts = int(tree.probabilities[node].argmax()), whole_counts(tree.counts[node])
+    def worded(rule: Rule, *last: tuple[str, str]) -> WordedRule:
+        best, counts = rule.probabilities.index(max(rule.probabilities)), whole_counts(rule.counts)
         return WordedRule(
-            conditions=[*((wording.labels[c.attribute], _test(c)) for c in conditions), *last],
+            conditions=[*((wording.labels[c.attribute], _test(c)) for c in rule.conditions), *last],
             predicted=wording.by_code[tree.classes[best]],
-            probability=float(tree.probabilities[node, best]),
+            probability=rule.probabilities[best],
             matching=counts[best],
             support=sum(counts),
         )
 
-    leaves = [rule(node) for node in range(tree.n_nodes) if not tree.children(node)]
+    leaves = map(worded, rules(tree))
     fallbacks = [
-        rule(node, (wording.labels[attribute], values))
+        worded(rule_at(tree, node), (wording.labels[attribute], values))
         for node in range(tree.n_nodes if with_fallbacks else 0)
         if (attribute := tree.split_attribute(node)) and (values := _without_a_branch(tree, node))
     ]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mining.learners.codebook import Codebook, common_categories
+from mining.learners.blending.codebook import Codebook, common_categories
 from mining.learners.columns import holds_numbers, named_columns, read_numbers
 
 FORMAT = 1

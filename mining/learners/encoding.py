@@ -78,3 +78,12 @@ def encode_labels(labels: Any) -> tuple[np.ndarray, np.ndarray]:
     except TypeError as error:
         raise ValueError("The labels must be all text or all numbers.") from error
     return classes, ranks.astype(CODE).take(positions)
+
+
+def missing_report(attributes: list[CodedAttribute]) -> list[dict[str, Any]]:
+    """List the attributes that had missing cells in training, or were dropped."""
+    return [
+        {"attribute": each.name, "missing": each.n_missing, "dropped": each.reason_to_drop}
+        for each in attributes
+        if each.n_missing or each.reason_to_drop
+    ]

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from mining.learners.blend_fitting import fit_blend
+from mining.learners.blending.fitting import fit_blend
 from mining.learners.inputs import TableClassifier
 
 

@@ -6,8 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mining.learners import criteria
@@ -16,23 +14,19 @@ from mining.learners.columns import declared_values, named_columns
 from mining.learners.encoding import CodedAttribute, encode_attribute
 from mining.learners.fitting import TreeFitter
 from mining.learners.id3_choice import root_scores
-from mining.learners.inputs import as_frame, read_labels
+from mining.learners.inputs import TableClassifier, as_frame, read_labels
 from mining.learners.sweep import sweep
 from mining.learners.tree import Tree
 from mining.learners.tuning import default_penalty, tune
 from mining.learners.workspace import Problem
 
 
-class TreeLearner(ClassifierMixin, BaseEstimator):
+class TreeLearner(TableClassifier):
     """Numeric columns split at thresholds, and all others are categories. Cells may be missing."""
 
     def fit(self, X: Any, y: Any) -> Self:
         self.classes_, self.tree_ = self._fit_tree(X, y)
-        self.n_features_in_ = len(self.tree_.attributes)
-        if isinstance(X, pd.DataFrame):
-            self.feature_names_in_ = np.array(self.tree_.attributes, object)
-        elif hasattr(self, "feature_names_in_"):
-            del self.feature_names_in_
+        self._note_columns(X, self.tree_.attributes)
         return self
 
     def apply(self, X: Any) -> np.ndarray:
@@ -54,27 +48,13 @@ class TreeLearner(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self.tree_.n_leaves
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
-        return tags
-
     def _fit_tree(self, X: Any, y: Any) -> tuple[np.ndarray, Tree]:
         """Return the classes and the fitted tree."""
         raise NotImplementedError
 
     def _named(self, X: Any) -> pd.DataFrame:
-        """Return the rows under the tree's names. Columns go by name if they have names."""
         check_is_fitted(self)
-        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
-            return X
-        frame = as_frame(X)
-        if frame.shape[1] != self.n_features_in_:
-            raise ValueError(
-                f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
-                f"{self.n_features_in_} features as input."
-            )
-        return frame.set_axis(self.tree_.attributes, axis="columns")
+        return self._read_rows(X, self.tree_.attributes)
 
 
 class ID3(TreeLearner):

@@ -6,7 +6,7 @@ import numpy as np
 
 from mining.learners.conditions import Condition
 from mining.learners.discretise import round_threshold
-from mining.learners.encoding import CodedAttribute
+from mining.learners.encoding import CodedAttribute, missing_report
 from mining.learners.grower import grow
 from mining.learners.pruning import least_evidence, surviving_nodes
 from mining.learners.routing import MISSING, Branches, code_matrix
@@ -62,11 +62,7 @@ class TreeFitter:
         return Tree(
             classes=self.classes.tolist(),
             attributes=[each.name for each in self.attributes],
-            missing_report=[
-                {"attribute": each.name, "missing": each.n_missing, "dropped": each.reason_to_drop}
-                for each in self.attributes
-                if each.n_missing or each.reason_to_drop
-            ],
+            missing_report=missing_report(self.attributes),
             **parts,
         )
 

@@ -18,14 +18,16 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
     def _read_training(self, X: Any, y: Any) -> tuple[pd.DataFrame, np.ndarray]:
         """Note the columns and the classes. Return a frame, and each row's position in those."""
         frame = as_frame(X)
-        names = list(named_columns(frame))
+        self._note_columns(X, list(named_columns(frame)))
         self.classes_, labels = read_labels(y, len(frame))
+        return frame, labels
+
+    def _note_columns(self, X: Any, names: list[str]) -> None:
         self.n_features_in_ = len(names)
         if isinstance(X, pd.DataFrame):
             self.feature_names_in_ = np.array(names, object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
-        return frame, labels
 
     def _read_rows(self, X: Any, attributes: list[str]) -> pd.DataFrame:
         """Columns go by name if they had names in training too, and otherwise by position."""

@@ -25,10 +25,14 @@ def rules(tree: Tree) -> list[Rule]:
         if children := tree.children(node):
             pending.extend(reversed(children))
             continue
-        conditions = merge_conditions(tree.condition(step) for step in tree.path(node)[1:])
-        counts = tree.counts[node].tolist()
-        found.append(Rule(node, conditions, sum(counts), counts, tree.probabilities[node].tolist()))
+        found.append(rule_at(tree, node))
     return found
+
+
+def rule_at(tree: Tree, node: int) -> Rule:
+    conditions = merge_conditions(tree.condition(step) for step in tree.path(node)[1:])
+    counts = tree.counts[node].tolist()
+    return Rule(node, conditions, sum(counts), counts, tree.probabilities[node].tolist())
 
 
 def merge_conditions(conditions: Iterable[Condition]) -> list[Condition]:

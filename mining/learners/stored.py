@@ -3,14 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mining.learners.blend import Blend
+    from mining.learners.blending.blend import Blend
     from mining.learners.tree import Tree
 
 
 def load_predictor(stored: dict[str, Any]) -> "Tree | Blend":
     """Read what a predictor's `to_json` wrote."""
     if stored.get("kind") == "blend":
-        from mining.learners.blend import Blend
+        from mining.learners.blending.blend import Blend
 
         return Blend.from_json(stored)
     from mining.learners.tree import Tree

@@ -8,7 +8,7 @@ import pytest
 from tests.deployment import Deployment, production_settings
 from tests.servers import Postgres, Redis
 
-LEASE = {"GRADCAST_LEASE_SECONDS": "4"}
+LEASE = {"GRADCAST_LEASE_SECONDS": "8"}
 
 
 def need(found, what):

@@ -8,15 +8,15 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 
-from mining.learners import blend as blend_module
-from mining.learners.blend import Blend
-from mining.learners.blend_boosting import as_grove
-from mining.learners.blend_problem import BlendProblem
+from mining.learners.blending import blend as blend_module
+from mining.learners.blending.blend import Blend
+from mining.learners.blending.boosting import as_grove
+from mining.learners.blending.grove_walk import add_scores
+from mining.learners.blending.problem import BlendProblem
 from mining.learners.columns import named_columns
 from mining.learners.conditions import Condition
 from mining.learners.encoding import encode_attribute, encode_labels
 from mining.learners.ensemble import Ensemble
-from mining.learners.grove_walk import add_scores
 from mining.learners.stored import load_predictor, predictor_of
 
 from .tables import QUICK, any_graduates, fit, graduates, holds

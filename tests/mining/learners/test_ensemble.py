@@ -8,7 +8,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mining.learners import blend_bagging, blend_problem, make_learner
+from mining.learners import make_learner
+from mining.learners.blending import bagging, problem
 from mining.learners.ensemble import Ensemble
 
 from .tables import graduates, noise
@@ -16,7 +17,7 @@ from .tables import graduates, noise
 
 @pytest.fixture(autouse=True)
 def small_forest(monkeypatch):
-    monkeypatch.setattr(blend_bagging, "N_TREES", 15)
+    monkeypatch.setattr(bagging, "N_TREES", 15)
 
 
 def fit(frame, labels, **params):
@@ -157,7 +158,7 @@ def test_without_openmp_it_warns_and_does_without_boosting(monkeypatch):
             raise OSError("libgomp.so.1 not found")
 
     with monkeypatch.context() as patch:
-        patch.setitem(sys.modules, "mining.learners.blend_boosting", Unloadable())
+        patch.setitem(sys.modules, "mining.learners.blending.boosting", Unloadable())
         with pytest.warns(RuntimeWarning, match="libomp on macOS"):
             model = fit(*graduates(200))
     assert "boosted" not in model.blend_.describe()
@@ -165,8 +166,8 @@ def test_without_openmp_it_warns_and_does_without_boosting(monkeypatch):
 
 
 def test_a_large_table_keeps_the_models_of_its_one_fold(monkeypatch):
-    monkeypatch.setattr(blend_problem, "LARGE_TABLE_ROWS", 1000)
-    monkeypatch.setattr(blend_problem, "ENOUGH_HELD_OUT_ROWS", 100)
+    monkeypatch.setattr(problem, "LARGE_TABLE_ROWS", 1000)
+    monkeypatch.setattr(problem, "ENOUGH_HELD_OUT_ROWS", 100)
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(2000, 3)))
     labels = (frame[0] * frame[1] > 0).to_numpy()
     assert held_out_loss(Ensemble(), frame, labels, 1500) < 0.2

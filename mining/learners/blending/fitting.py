@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mining.learners.blend import Blend
-from mining.learners.blend_additive import Additive, fit_additive
-from mining.learners.blend_bagging import fit_bagged
-from mining.learners.blend_evidence import Groups
-from mining.learners.blend_member import Member
-from mining.learners.blend_problem import BlendProblem
-from mining.learners.blend_weights import member_weights
+from mining.learners.blending.additive import Additive, fit_additive
+from mining.learners.blending.bagging import fit_bagged
+from mining.learners.blending.blend import Blend
+from mining.learners.blending.evidence import Groups
+from mining.learners.blending.grove import DECIMALS, LEAF, Grove
+from mining.learners.blending.member import Member
+from mining.learners.blending.problem import BlendProblem
+from mining.learners.blending.weights import member_weights
 from mining.learners.columns import named_columns
-from mining.learners.encoding import encode_attribute
-from mining.learners.grove import DECIMALS, LEAF, Grove
+from mining.learners.encoding import encode_attribute, missing_report
 
 MIN_ROWS = 5
 IMPORTANCE_ROWS = 2_000
@@ -43,11 +43,7 @@ def fit_blend(frame: pd.DataFrame, classes: list[Any], labels: np.ndarray, seed:
         groves=[grove.reading_only(used) for grove in groves],
         influence=[],
         groups=[Groups.of(name, column, labels) for name, column in columns.items()],
-        gaps=[
-            {"attribute": each.name, "missing": each.n_missing, "dropped": each.reason_to_drop}
-            for each in attributes
-            if each.n_missing or each.reason_to_drop
-        ],
+        gaps=missing_report(attributes),
         make_up=_make_up(members),
     )
     sample = frame.iloc[np.random.default_rng(seed).permutation(len(frame))[:IMPORTANCE_ROWS]]
@@ -69,7 +65,7 @@ def _members(problem: BlendProblem) -> list[Member]:
     if not problem.tree_columns:
         return [logistic]
     try:
-        from mining.learners.blend_boosting import boost_from_logistic, boost_from_prior
+        from mining.learners.blending.boosting import boost_from_logistic, boost_from_prior
     except OSError as error:  # LightGBM's wheels rely on the system's OpenMP library
         warnings.warn(
             f"The ensemble has no boosted trees, because LightGBM could not load: {error}. "

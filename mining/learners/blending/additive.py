@@ -8,10 +8,10 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from mining.learners.blend_member import Member
-from mining.learners.blend_problem import BlendProblem
-from mining.learners.blend_weights import score_loss
-from mining.learners.codebook import NO_VALUE
+from mining.learners.blending.codebook import NO_VALUE
+from mining.learners.blending.member import Member
+from mining.learners.blending.problem import BlendProblem
+from mining.learners.blending.weights import score_loss
 
 STRENGTHS = (0.003, 0.015, 0.07, 0.3, 1.5, 7.0, 30.0)  # scikit-learn's C
 FIRST_STRENGTH = 3

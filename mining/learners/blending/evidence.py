@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mining.learners.codebook import NO_VALUE, Codebook, common_categories
+from mining.learners.blending.codebook import NO_VALUE, Codebook, common_categories
 from mining.learners.columns import holds_numbers, read_numbers
 from mining.learners.conditions import Condition
 

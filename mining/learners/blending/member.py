@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.learners.grove import Grove
+from mining.learners.blending.grove import Grove
 
 
 class Member(NamedTuple):

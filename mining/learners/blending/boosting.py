@@ -5,11 +5,11 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from mining.learners.blend_additive import Additive
-from mining.learners.blend_member import Member
-from mining.learners.blend_problem import BlendProblem
-from mining.learners.grove import Grove
-from mining.learners.grove_building import Fork, GroveBuilder, Leaf
+from mining.learners.blending.additive import Additive
+from mining.learners.blending.grove import Grove
+from mining.learners.blending.grove_building import Fork, GroveBuilder, Leaf
+from mining.learners.blending.member import Member
+from mining.learners.blending.problem import BlendProblem
 
 MAX_ROUNDS = 400
 MAX_TREES = 900

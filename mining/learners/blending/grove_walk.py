@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mining.learners.blending.grove import LEAF, Grove
 from mining.learners.compiling import kernel
-from mining.learners.grove import LEAF, Grove
 
 
 @kernel

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mining.learners.blend_evidence import Groups
-from mining.learners.codebook import Codebook, encode_columns
+from mining.learners.blending.codebook import Codebook, encode_columns
+from mining.learners.blending.evidence import Groups
+from mining.learners.blending.grove import Grove
 from mining.learners.columns import named_columns, require_columns
 from mining.learners.conditions import Condition
-from mining.learners.grove import Grove
 
 FORMAT = 1
 DOUBT = 0.001  # spread evenly over the classes, so that no forecast is 0 or 1
@@ -44,7 +44,7 @@ class Blend:
         return max(sum(grove.n_leaves for grove in self.groves), 1)
 
     def predict_proba(self, frame: pd.DataFrame) -> np.ndarray:
-        from mining.learners.grove_walk import add_scores  # loads numba
+        from mining.learners.blending.grove_walk import add_scores  # loads numba
 
         codes = self._encode(frame)
         scores = np.tile(self.intercept, (len(codes), 1))
@@ -138,7 +138,7 @@ class Blend:
 
     def _credits(self, codes: np.ndarray) -> np.ndarray:
         """Return what each used attribute adds to each row's scores."""
-        from mining.learners.grove_walk import add_credits  # loads numba
+        from mining.learners.blending.grove_walk import add_credits  # loads numba
 
         credits = np.empty((*codes.shape, len(self.classes)))
         for position, effect in enumerate(self.effects):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mining.learners.codebook import NO_VALUE, Codebook, common_categories, encode_columns
+from mining.learners.blending.codebook import NO_VALUE, Codebook, common_categories, encode_columns
 from mining.learners.discretise import LARGEST
 from mining.learners.encoding import CodedAttribute
 from mining.learners.folds import Split, splits_of, stratified_folds

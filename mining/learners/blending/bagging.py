@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from mining.learners.blend_member import Member
-from mining.learners.blend_problem import BlendProblem
-from mining.learners.blend_weights import calibration
-from mining.learners.grove_building import Fork, GroveBuilder, Leaf
+from mining.learners.blending.grove_building import Fork, GroveBuilder, Leaf
+from mining.learners.blending.member import Member
+from mining.learners.blending.problem import BlendProblem
+from mining.learners.blending.weights import calibration
 
 N_TREES = 100
 MAX_VALUES = 120_000  # bounds the stored size

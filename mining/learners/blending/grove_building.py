@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mining.learners.blend_problem import BlendProblem
-from mining.learners.codebook import NO_VALUE
-from mining.learners.grove import LEAF, Grove
+from mining.learners.blending.codebook import NO_VALUE
+from mining.learners.blending.grove import LEAF, Grove
+from mining.learners.blending.problem import BlendProblem
 
 
 class Leaf(NamedTuple):
