@@ -9,6 +9,8 @@ UNCALCULATED = "#UNCALCULATED!"
 # Spreadsheets keep 15 digits of a number.
 _LONGEST_EXACT = 1e15
 _FORMULA_START = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "\t", "\r")
+TELLING_FORMAT = re.compile(r"0{2,}|[0#.,]+ ?%")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e-\d+)?")
 _TEXT_FORMULA = re.compile(r'="(.*)"', re.DOTALL)
 _LINE_BREAK = re.compile("\r\n|[\r\x0b\x0c]")
 _INVISIBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
@@ -31,6 +33,13 @@ def text_of(value: object) -> str:
 
 def as_percentage(fraction: str) -> str:
     return f"{float(fraction) * 100:.13g}%"
+
+
+def under_format(number: str, code: str) -> str:
+    """A number as a telling format shows it: 17 as 000017, and 0.885 as 88.5%."""
+    if code.endswith("%"):
+        return as_percentage(number) if _NUMBER.fullmatch(number) else number
+    return number.zfill(len(code)) if number.isdigit() else number
 
 
 def clean(text: str) -> str:

@@ -18,14 +18,25 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
+from xlrd import XLRDError
+from xlrd.compdoc import CompDocError
 
 from gradcast.errors import RefusalError
-from gradcast.sheets import limits, ods, xlsx
+from gradcast.sheets import limits, ods, xls, xlsx
 from gradcast.sheets.cells import text_of
 from gradcast.sheets.grid import Grid, build_grid
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, KeyError, EOFError)
+_DAMAGE = (
+    CalamineError,
+    XLRDError,
+    CompDocError,
+    zipfile.BadZipFile,
+    zlib.error,
+    ParseError,
+    KeyError,
+    EOFError,
+)
 # The grid keys a dict by cell: there True equals 1, and an error cannot be a key at all.
 _NO_KEYS = {bool, CellError}
 
@@ -58,6 +69,8 @@ def read_workbook(data: bytes, only: str = "") -> Iterator[tuple[str, Grid]]:
             del sheet
             if archive and part:
                 grid.put(xlsx.as_shown(archive, part, grid) + formulas)
+            elif not archive:
+                grid.put(xls.as_shown(data, name))
             for (top, left), (bottom, _) in merges:
                 grid.fill_down(top, bottom, left)
             yield name, grid

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 from gradcast.sheets import limits
-from gradcast.sheets.cells import UNCALCULATED, as_percentage, clean, column_position
+from gradcast.sheets.cells import TELLING_FORMAT, UNCALCULATED, clean, column_position, under_format
 from gradcast.sheets.grid import Cell, Grid
 
 _CHUNK_BYTES = 1 << 22
@@ -17,7 +17,6 @@ _NUMBER_CELL = re.compile(rb' r="([A-Z]+)(\d+)" s="(\d+)"(?: t="n")?>')
 _UNCALCULATED = re.compile(
     rb' r="([A-Z]+)(\d+)"(?: s="\d+")?(?: t="n")?><f>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>'
 )
-_NUMBER = re.compile(r"-?\d+(\.\d+)?(e-\d+)?")
 _BUILT_IN_PERCENTAGES = {"9": "0%", "10": "0.00%"}
 _WORKBOOK = "xl/workbook.xml"
 
@@ -58,7 +57,7 @@ def survey(archive: ZipFile, part: str) -> list[Cell]:
 
 
 def as_shown(archive: ZipFile, part: str, grid: Grid) -> list[Cell]:
-    """The numbers that a format makes into something else: 17 as 000017, and 0.885 as 88.5%."""
+    """The numbers that a format makes into something else."""
     formats = _telling_formats(archive)
     cells = []
     for chunk in _chunks(archive, part) if formats else ():
@@ -67,11 +66,8 @@ def as_shown(archive: ZipFile, part: str, grid: Grid) -> list[Cell]:
                 continue
             row, column = int(number) - 1, column_position(letters.decode())
             inside = row < grid.codes.shape[0] and column < grid.codes.shape[1]
-            text = grid.texts[grid.codes[row, column]] if inside else ""
-            if code.endswith("%") and _NUMBER.fullmatch(text):
-                cells.append((row, column, as_percentage(text)))
-            elif text.isdigit():
-                cells.append((row, column, text.zfill(len(code))))
+            if inside:
+                cells.append((row, column, under_format(grid.texts[grid.codes[row, column]], code)))
     return cells
 
 
@@ -86,7 +82,7 @@ def _telling_formats(archive: ZipFile) -> dict[int, str]:
     return {
         position: code
         for position, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        if re.fullmatch(r"0{2,}|[0#.,]+ ?%", code := codes.get(style.get("numFmtId", ""), ""))
+        if TELLING_FORMAT.fullmatch(code := codes.get(style.get("numFmtId", ""), ""))
     }
 
 

@@ -4,6 +4,7 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -358,3 +359,16 @@ def test_a_short_file_in_utf8_is_never_taken_for_another_encoding(name):
 
 def test_a_value_that_recurs_in_full_rows_is_no_total():
     assert len(read("name,score\n" + "Average,70\nHigh,90\n" * 3)) == 7
+
+
+def test_xls_with_formats_and_a_merged_cell():
+    book, file = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("Grades")
+    for column, header in enumerate(["id", "name", "score"]):
+        sheet.write(1, column, header)
+    sheet.write_merge(2, 3, 1, 1, "王伟")
+    for row, (number, share) in enumerate([(17, 0.885), (18, 0.7)], 2):
+        sheet.write(row, 0, number, xlwt.easyxf(num_format_str="000000"))
+        sheet.write(row, 2, share, xlwt.easyxf(num_format_str="0.00%"))
+    book.save(file)
+    assert read(file.getvalue())[1:] == [["000017", "王伟", "88.5%"], ["000018", "王伟", "70%"]]
