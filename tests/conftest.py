@@ -1,4 +1,5 @@
 import os
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -17,6 +18,21 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def need(found, what):
+    """What a machine lacks skips its tests, except in CI."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed.")
+    return found
+
+
+@pytest.fixture
+def lightgbm():
+    try:
+        return import_module("lightgbm")
+    except OSError:
+        return need(None, "OpenMP, which LightGBM needs,")
 
 
 @pytest.fixture(scope="session")

@@ -1,20 +1,14 @@
-"""Real servers, workers and a real browser. What is missing skips its tests, except in CI."""
+"""Real servers, workers and a real browser."""
 
-import os
 import shutil
 
 import pytest
 
+from tests.conftest import need
 from tests.deployment import Deployment, production_settings
 from tests.servers import Postgres, Redis
 
 LEASE = {"GRADCAST_LEASE_SECONDS": "8"}
-
-
-def need(found, what):
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed.")
-    return found
 
 
 @pytest.fixture(scope="session")

@@ -9,8 +9,8 @@ from collections import Counter
 
 import pytest
 
+from tests.conftest import need
 from tests.deployment import ROOT
-from tests.system.conftest import need
 
 
 def rows_of(text):

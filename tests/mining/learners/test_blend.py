@@ -2,7 +2,6 @@ import json
 import subprocess
 import sys
 
-import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +9,6 @@ from hypothesis import given, settings
 
 from mining.learners.blending import blend as blend_module
 from mining.learners.blending.blend import Blend
-from mining.learners.blending.boosting import as_grove
 from mining.learners.blending.grove_walk import add_scores
 from mining.learners.blending.problem import BlendProblem
 from mining.learners.columns import named_columns
@@ -53,7 +51,9 @@ def test_the_stored_blend_predicts_and_its_reasons_add_up(table):
 
 @pytest.mark.parametrize("n_classes", [2, 3])
 @pytest.mark.parametrize("extra_trees", [False, True])
-def test_a_grove_scores_as_lightgbm_does(n_classes, extra_trees):
+def test_a_grove_scores_as_lightgbm_does(lightgbm, n_classes, extra_trees):
+    from mining.learners.blending.boosting import as_grove
+
     frame, labels = graduates(400, gaps=0.2)
     labels = encode_labels(labels)[1].clip(max=n_classes - 1)
     columns = named_columns(frame)
