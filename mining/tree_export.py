@@ -75,7 +75,7 @@ def as_svg(wording: Wording) -> str:
     top = {node: _PADDING + row * (height + _GAP_DOWN) for row, node in enumerate(leaves)}
     for node, _ in reversed(walk):
         if children := nodes[node]["children"]:
-            top[node] = (top[children[0]] + top[children[-1]]) // 2
+            top[node] = top[children[0]]  # So that a large picture opens at its root.
 
     size = {"width": max(left.values()) + width, "height": max(top.values()) + height}
     svg = Element("svg", {k: str(v + _PADDING) for k, v in size.items()})
