@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from django.db.models import Q
 
 from courses.averages import course_averages
 from employment.classifying import read_classified
@@ -21,16 +22,22 @@ def refresh_summaries(students: list[int] | None) -> None:
         part = ids[start : start + _STUDENTS_AT_ONCE]
         summaries = _summarise(part, rules)
         Summary.objects.filter(student__among=part).delete()
-        insert_frame(Summary, summaries.reset_index(names="student_id").apply(with_none))
+        insert_frame(Summary, with_none(summaries.reset_index(names="student_id")))
 
 
-def _summarise(students: list[int], rules: SummaryRules) -> pd.DataFrame:
-    averages = course_averages(
+def averages_under(rules: SummaryRules, students: list[int], only: Q | None = None) -> pd.DataFrame:
+    """`course_averages` by the office's rules, with a row for each student, in their order."""
+    return course_averages(
         students,
         attempt_rule=rules.attempt_rule,
         by_credit=rules.by_credit,
         pass_mark=rules.pass_mark,
+        only=only,
     ).reindex(students)
+
+
+def _summarise(students: list[int], rules: SummaryRules) -> pd.DataFrame:
+    averages = averages_under(rules, students)
     summaries = averages.drop(columns="failed").add_suffix("_score")
     summaries["failed_courses"] = averages["failed"].astype("Int64")
     summaries["competition_points"] = _competition_points(students)

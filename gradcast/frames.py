@@ -25,7 +25,7 @@ def objects(values: Iterable[Any], index: pd.Index | None = None) -> pd.Series:
     return pd.Series(np.fromiter(values, dtype=object), index=index, dtype=object)
 
 
-def with_none(values: pd.Series) -> pd.Series:
+def with_none(values: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
     """Plain objects, with None wherever pandas has a missing value of its own."""
     return values.astype(object).where(values.notna(), None)
 

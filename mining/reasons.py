@@ -3,7 +3,7 @@
 A reason has an `attribute`, the `test` that the student passed, the class `counts` of the
 training rows that did too, and the `shift` that it gave each class's probability. In a tree
 the counts are of rows that also passed every earlier test. In an ensemble each reason stands
-`alone`. A reason without a test says why there is no group to count.
+alone. A reason without a test says why there is no group to count.
 """
 
 import json
@@ -62,8 +62,7 @@ def blend_reasons(blend: "Blend", inputs: pd.DataFrame) -> list[str]:
     for row, order in enumerate(np.argsort(-sizes, axis=1, kind="stable")[:, :_MOST_REASONS]):
         telling = [i for i in order if sizes[row, i] >= _SLIGHTEST_SHIFT] or order[:1]
         reasons = [
-            groups[i][evidence[i][0][row]]
-            | {"shift": shifts[row, i].round(4).tolist(), "alone": True}
+            groups[i][evidence[i][0][row]] | {"shift": shifts[row, i].round(4).tolist()}
             for i in telling
         ]
         texts.append(json.dumps(reasons))
@@ -73,10 +72,15 @@ def blend_reasons(blend: "Blend", inputs: pd.DataFrame) -> list[str]:
 def _reason(attribute: str | None, test: Condition | None, counts: Any, shift: Any) -> Reason:
     return {
         "attribute": attribute,
-        "test": test and {name: v for name, v in asdict(test).items() if name != "attribute"},
+        "test": test and limits_of(test),
         "counts": whole_counts(counts),
         "shift": np.round(shift, 4).tolist(),
     }
+
+
+def limits_of(condition: Condition) -> dict[str, Any]:
+    """A condition without its attribute, as reasons store it and `describe_test` takes it."""
+    return {name: value for name, value in asdict(condition).items() if name != "attribute"}
 
 
 def whole_counts(counts: Any) -> list[int]:

@@ -13,7 +13,7 @@ from gradcast.accounts.models import Account
 from gradcast.sheets.writing import Sheet
 from graduates.models import Cohort, Major, Student
 from graduates.models.students import StudentQuerySet
-from mining.models import DEFAULT_STUDY, Forecast, TrainedModel
+from mining.models import DEFAULT_STUDY, Forecast
 from mining.studies import study_named
 from mining.wording import Wording
 
@@ -122,8 +122,7 @@ def with_forecasts(
     return [(by_id[pk], forecasts.get(pk)) for pk in ids if pk in by_id]
 
 
-def list_sheet(students: StudentQuerySet, model: TrainedModel | None) -> Sheet:
-    wording = Wording(model) if model else None
+def list_sheet(students: StudentQuerySet, wording: Wording | None) -> Sheet:
     headers = ["student_id", "name", "major", "cohort", "status"]
     if wording:
         headers += ["predicted", "risk", *(f"p:{c.code}" for c in wording.classes), "main_reason"]

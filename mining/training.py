@@ -53,7 +53,8 @@ def train(
             evaluation=evaluation,
             sweep=getattr(learner, "sweep_", None),
             profile=shape,
-            drift=drift(shape, study.waiting_values(table.attributes)),
+            # Publishing measures it.
+            drift=[] if publish else drift(shape, study.waiting_values(table.attributes)),
             caveat=table.caveat,
         )
         if protected := ", ".join(each.label for each in table.attributes if each.protected):

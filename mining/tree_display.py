@@ -1,12 +1,12 @@
 """A stored tree, laid out for the viewer and as rules."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from mining.learners.conditions import Condition
 from mining.learners.rules import Rule, rule_at, rules
 from mining.learners.tree import Tree
-from mining.reasons import whole_counts
+from mining.reasons import limits_of, whole_counts
 from mining.wording import ShownClass, Wording, describe_test
 
 
@@ -26,9 +26,7 @@ class WordedRule:
 
 
 def _test(condition: Condition) -> str:
-    test = asdict(condition)
-    del test["attribute"]
-    return describe_test(**test)
+    return describe_test(**limits_of(condition))
 
 
 def _without_a_branch(tree: Tree, node: int) -> str:

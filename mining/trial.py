@@ -22,7 +22,7 @@ def trial_forecast(model: TrainedModel, given: Mapping[str, object]) -> Forecast
     advice = f"There is no such attribute. The model uses: {', '.join(model.labels)}."
     faults = dict.fromkeys(given.keys() - known, advice)
 
-    given = study.completed(dict(given))
+    given = study.completed(given)
     inputs = {}
     for attribute in forecaster.attributes:
         key, is_number = attribute.key, attribute.kind == "number"

@@ -174,7 +174,7 @@ class Wording:
             support=support,
             counts=counts,
             effect=shift[predicted.index] if risk_shift is None else risk_shift,
-            only_given_the_rest=bool(reason.get("alone"))
+            only_given_the_rest=not self.model.is_tree
             and (risk_shift or 0) * ((adverse or 0) / support - (self.base_risk or 0)) < 0,
             adverse_count=None if adverse is None else int(adverse),
         )

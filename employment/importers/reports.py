@@ -8,7 +8,7 @@ from django.utils import timezone
 from employment.classifying import first_known, read_classified
 from employment.importers.cells import StatusCell
 from employment.models import Destination, Outcome, OutcomeClass
-from gradcast.frames import each_distinct, objects
+from gradcast.frames import each_distinct, objects, with_none
 from gradcast.importing.batch import Batch
 from gradcast.importing.declaration import Column
 from gradcast.importing.writer import Writer
@@ -67,8 +67,7 @@ def write_reports(
     before: an old file must not overrule what came after it. A snapshot can carry no date, so
     there any earlier report counts as having arrived.
     """
-    reports = reports.reindex(columns=["student_id", "reported_on", *CONTENT]).astype(object)
-    reports = reports.where(reports.notna(), None)
+    reports = with_none(reports.reindex(columns=["student_id", "reported_on", *CONTENT]))
     stored = read_classified(
         Outcome.objects.filter(student__among=reports["student_id"].tolist()),
         *("student_id", "reported_on", "dated_on_arrival", *CONTENT),

@@ -15,16 +15,22 @@ from gradcast.runs.queue import Job
 from gradcast.sheets.limits import check_size
 
 
+def sealed(data: bytes) -> bytes:
+    """An upload as it is stored, unless it is too large or this process has the wrong key."""
+    check_size(len(data))
+    check_key()
+    return encrypt(data)
+
+
 @transaction.atomic
 def receive(
     *, kind: str, file_name: str, data: bytes, options: Options, owner: Account | None = None
 ) -> Import:
-    check_size(len(data))
-    check_key()
+    content = sealed(data)
     source = Import.objects.create(
         kind=kind, file_name=file_name[-255:], size=len(data), owner=owner, options=asdict(options)
     )
-    ImportFile.objects.create(source=source, content=encrypt(data))
+    ImportFile.objects.create(source=source, content=content)
     return source
 
 

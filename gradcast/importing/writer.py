@@ -7,7 +7,14 @@ import numpy as np
 import pandas as pd
 from django.db.models import Field, JSONField, Max, Model
 
-from gradcast.frames import each_distinct, insert_frame, objects, read_frame, update_frame
+from gradcast.frames import (
+    each_distinct,
+    insert_frame,
+    objects,
+    read_frame,
+    update_frame,
+    with_none,
+)
 from gradcast.importing.history import Step
 
 # Bounds the stored rows that are in memory to compare with, here and when undoing.
@@ -59,8 +66,7 @@ class Writer:
         are set only where nothing is stored yet.
         """
         named = rows[rows[key].notna()]
-        distinct = named.groupby(key, sort=False, as_index=False).last().astype(object)
-        distinct = distinct.where(distinct.notna(), None)
+        distinct = with_none(named.groupby(key, sort=False, as_index=False).last())
         ids, _, _ = self._write(model, distinct, [key], (), only_fill)
         return each_distinct(rows[key], dict(zip(distinct[key], ids, strict=True)).__getitem__)
 

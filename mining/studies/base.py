@@ -1,6 +1,6 @@
 """What a study declares. Training, evaluation, storage and the viewers do the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -112,7 +112,7 @@ class Study:
             if each.key not in allowed or (allowed[each.key].protected and not each.protected)
         ]
 
-    def completed(self, given: dict[str, object]) -> dict[str, object]:
+    def completed(self, given: Mapping[str, object]) -> Mapping[str, object]:
         """Typed values, with any others that follow from them."""
         return given
 

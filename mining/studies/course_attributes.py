@@ -3,9 +3,9 @@
 import pandas as pd
 from django.db.models import Q
 
-from courses.averages import course_averages
 from courses.models import Course, CourseGroup
 from employment.models import SummaryRules
+from employment.summarising import averages_under
 from gradcast.errors import RefusalError
 from gradcast.frames import each_distinct
 from gradcast.spelling import fold
@@ -45,13 +45,7 @@ def course_values(attribute: Attribute, students: list[int]) -> pd.Series:
     courses = (
         Q(course__code=name) if attribute.key.startswith(_COURSE) else Q(course__group__name=name)
     )
-    averages = course_averages(
-        students,
-        attempt_rule=rules.attempt_rule,
-        by_credit=rules.by_credit,
-        pass_mark=rules.pass_mark,
-        only=courses,
-    )["overall"].reindex(students)
+    averages = averages_under(rules, students, courses)["overall"]
     if attribute.kind == "number":
         return averages
     return each_distinct(averages, lambda score: rules.band_of("basic_grade", score))

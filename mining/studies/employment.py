@@ -1,6 +1,6 @@
 """The study `employment`: where will a graduate be placed?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -96,7 +96,7 @@ class EmploymentStudy(Study):
         is_band = self.options.bands and attribute.key in self.options.add
         return BAND if is_band else _CELL_TYPES.get(attribute.key)
 
-    def completed(self, given: dict[str, object]) -> dict[str, object]:
+    def completed(self, given: Mapping[str, object]) -> Mapping[str, object]:
         rules, given = SummaryRules.objects.get(), dict(given)
         for band, number in NUMBER_BEHIND.items():
             for key in (band, number):

@@ -7,10 +7,10 @@ import pandas as pd
 from django.db import transaction
 
 from gradcast.accounts.models import Account
-from gradcast.encryption import check_key, decrypt, encrypt
+from gradcast.encryption import decrypt
 from gradcast.errors import RefusalError
 from gradcast.frames import each_distinct
-from gradcast.sheets.limits import check_size
+from gradcast.importing.uploads import sealed
 from gradcast.sheets.reading import read_table
 from gradcast.sheets.table import Table
 from gradcast.spelling import fold
@@ -25,10 +25,8 @@ from mining.studies.table_cells import read_texts
 def receive_table(
     *, file_name: str, data: bytes, sheet: str = "", owner: Account | None = None
 ) -> UploadedTable:
-    check_size(len(data))
-    check_key()
     return UploadedTable.objects.create(
-        file_name=file_name[-255:], content=encrypt(data), sheet=sheet, owner=owner
+        file_name=file_name[-255:], content=sealed(data), sheet=sheet, owner=owner
     )
 
 
@@ -77,10 +75,8 @@ class TableStudy(Study):
 
     @cached_property
     def _table(self) -> Table:
-        upload, target = (
-            UploadedTable.objects.get(pk=self.options.table or 0),
-            fold(self.options.target),
-        )
+        upload = UploadedTable.objects.get(pk=self.options.table or 0)
+        target = fold(self.options.target)
 
         def score(row: list[str]) -> int:
             return int(target in map(fold, row))

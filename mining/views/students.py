@@ -24,7 +24,7 @@ def student_list(request: HttpRequest) -> HttpResponseBase:
     form = StudentListForm(request.GET, account_of(request), wording)
     if file_type := request.GET.get("export"):
         audit(account_of(request), "Exported a list of students", form.cohort_label)
-        return download("students", file_type, list_sheet(form.students(), context["model"]))
+        return download("students", file_type, list_sheet(form.students(), wording))
 
     page = page_of(request, form.students().values_list("pk", flat=True))
     rows = [
