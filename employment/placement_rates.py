@@ -44,13 +44,16 @@ def placement_of(students: StudentQuerySet) -> Placement:
     groups = students.counted().values_list(
         "summary__outcome_class",
         "summary__outcome__destination__not_seeking",
+        "summary__outcome__destination__parent__not_seeking",
         "summary__size_assumed",
     )
     placement = Placement()
-    for class_id, not_seeking, size_assumed, count in groups.annotate(Count("pk")).order_by():
+    for class_id, own, parents, size_assumed, count in groups.annotate(Count("pk")).order_by():
         placement.graduates += count
         if class_id:
             placement.by_class[classes[class_id]] += count
-            placement.not_seeking += count if not_seeking and not classes[class_id].placed else 0
+            placement.not_seeking += (
+                count if (own or parents) and not classes[class_id].placed else 0
+            )
             placement.size_assumed += count if size_assumed else 0
     return placement

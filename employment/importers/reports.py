@@ -52,7 +52,6 @@ def destination_ids(codes: pd.Series, writer: Writer) -> pd.Series:
                 codes, lambda c: None if c in stored else f"{stored[c[:2]]} ({c})"
             ),
             "parent_id": each_distinct(parents, lambda code: stored[code].pk),
-            "not_seeking": each_distinct(parents, lambda code: stored[code].not_seeking),
         }
     )
     return writer.share(Destination, rows, "code")

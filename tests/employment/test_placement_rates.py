@@ -1,4 +1,4 @@
-from employment.models import OutcomeClass
+from employment.models import Destination, OutcomeClass
 from tests.actions import bring
 
 
@@ -36,3 +36,12 @@ def test_an_api_account_learns_nothing_of_small_groups(cast):
     assert report(cast.robot, "cohort=2025")["breakdown"] is None
     assert report(cast.robot, "cohort=2026")["placed"] is None
     assert report(cast.robot)["placed"] is None
+
+
+def test_a_sub_code_is_not_seeking_whenever_its_parent_is(cast):
+    cast.admin.browser.post("/admin/employment/destination/add/", {"code": "729", "name": "Ill"})
+    bring("graduates", "student_id\n1\n2\n3")
+    bring("outcomes", "student_id,destination\n1,10\n2,721\n3,729")
+    assert report(cast.admin, "standard=nace")["rate"] == 1
+    Destination.objects.filter(code="72").update(not_seeking=False)
+    assert report(cast.admin, "standard=nace")["rate"] == 1 / 3
