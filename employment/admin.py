@@ -5,7 +5,6 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.utils import timezone
 
 from employment.models import (
     Destination,
@@ -15,16 +14,19 @@ from employment.models import (
     GivenSummary,
     Outcome,
     OutcomeClass,
+    Source,
     SummaryRules,
 )
-from graduates.admin_bases import RecordAdmin, RuleAdmin
+from employment.review import check_not_in_future, note_withdrawn
+from gradcast.accounts.access import account_of
+from graduates.admin_bases import RecordAdmin, RuleAdmin, StudentsRecordAdmin
 
 
 class OutcomeForm(forms.ModelForm):
     def clean_reported_on(self) -> date:
         day: date = self.cleaned_data["reported_on"]
-        if "reported_on" in self.changed_data and day > timezone.localdate():
-            raise forms.ValidationError("A report dated in the future would overrule later ones.")
+        if "reported_on" in self.changed_data:
+            check_not_in_future(day)
         return day
 
     def clean(self) -> None:
@@ -45,29 +47,39 @@ class OutcomeForm(forms.ModelForm):
 
 
 @admin.register(Outcome)
-class OutcomeAdmin(RecordAdmin):
+class OutcomeAdmin(StudentsRecordAdmin):
     form = OutcomeForm
     list_display = ["student", "reported_on", "destination", "stated_class", "employer"]
     list_select_related = ["student", "destination", "stated_class", "employer"]
     list_filter = ["student__cohort", "destination"]
-    search_fields = ["student__number", "student__name", "employer__name"]
     autocomplete_fields = ["student", "employer"]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        if change and form.has_changed():
+            note_withdrawn(Outcome.objects.get(pk=obj.pk), account_of(request))
+        if form.has_changed():
+            obj.source = Source.ADMIN
+        super().save_model(request, obj, form, change)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Outcome]) -> None:
+        for outcome in queryset:
+            note_withdrawn(outcome, account_of(request))
+        super().delete_queryset(request, queryset)
 
 
 @admin.register(Employer)
 class EmployerAdmin(RecordAdmin):
-    list_display = ["name", "type", "size"]
+    list_display = ["name", "type", "size", "industry"]
     list_select_related = ["type", "size"]
     list_filter = ["type", "size"]
     search_fields = ["name"]
 
 
 @admin.register(GivenSummary)
-class GivenSummaryAdmin(RecordAdmin):
+class GivenSummaryAdmin(StudentsRecordAdmin):
     list_display = [
         *("student", "professional_grade", "basic_grade", "practical_grade", "competition_ability")
     ]
-    search_fields = ["student__number", "student__name"]
     autocomplete_fields = ["student"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:

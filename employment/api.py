@@ -7,7 +7,9 @@ from rest_framework import permissions, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from employment.placement_rates import STANDARDS, Placement, placement_of
+from employment.models import OutcomeClass
+from employment.placement_rates import STANDARDS, Placement, placement_of, undecided_classes
+from employment.population import LivePopulation
 from gradcast.accounts.access import account_of
 from gradcast.accounts.models import Role
 from graduates.models import Student
@@ -43,8 +45,12 @@ class PlacementView(views.APIView):
         cohort = query.validated_data.get("cohort")
         standard = query.validated_data.get("standard") or "moe"
         students = Student.objects.visible_to(account_of(request))
-        placement = placement_of(students.filter(cohort=cohort) if cohort else students)
-        undecided = ", ".join(each.name for each in placement.undecided)
+        placement = placement_of(
+            population := LivePopulation(students.filter(cohort=cohort) if cohort else students)
+        )
+        codes = dict(OutcomeClass.objects.values_list("pk", "code"))
+        breakdown = {codes[pk]: n for pk, n in population.grouped("outcome_class_id") if pk}
+        undecided = ", ".join(each.name for each in undecided_classes(population))
         report = {
             "cohort": cohort,
             "standard": standard,
@@ -53,15 +59,15 @@ class PlacementView(views.APIView):
             "known": placement.known,
             "placed": placement.placed,
             "rate": placement.rate(standard),
-            "breakdown": {each.code: count for each, count in placement.by_class.items()},
+            "breakdown": breakdown,
             "note": undecided and f"An admin must say which of these count as placed: {undecided}.",
         }
         if account_of(request).role == Role.API:
-            report |= _hidden(placement, is_total=not cohort)
+            report |= _hidden(placement, breakdown, is_total=not cohort)
         return Response(PlacementSerializer(report).data)
 
 
-def _hidden(placement: Placement, *, is_total: bool) -> dict[str, Any]:
+def _hidden(placement: Placement, breakdown: dict[str, int], *, is_total: bool) -> dict[str, Any]:
     """The figures that would tell an API account about fewer than five students."""
     sizes = [placement.graduates]
     if is_total:
@@ -72,7 +78,7 @@ def _hidden(placement: Placement, *, is_total: bool) -> dict[str, Any]:
     if any(0 < size < SMALLEST_GROUP for size in sizes):
         return dict.fromkeys(["known", "placed", "rate", "breakdown"]) | note
     by_subtraction = is_total and Student.objects.values("cohort").distinct().count() > 1
-    if by_subtraction or any(count < SMALLEST_GROUP for count in placement.by_class.values()):
+    if by_subtraction or any(count < SMALLEST_GROUP for count in breakdown.values()):
         return {
             "breakdown": None,
             "note": "The breakdown could single out students, so it is hidden.",

@@ -1,18 +1,35 @@
 from django.apps import AppConfig
+from django.db.migrations.state import StateApps
+from django.db.models.signals import post_migrate
+from django.utils.translation import gettext_lazy
 
 
 class EmploymentConfig(AppConfig):
     name = "employment"
-    verbose_name = "Outcomes"
+    verbose_name = gettext_lazy("Outcomes")
 
     def ready(self) -> None:
         from graduates.changes import students_changed
 
         students_changed.connect(_refresh_summaries)
+        post_migrate.connect(_refresh_after_upgrade, sender=self)
 
 
-def _refresh_summaries(students: list[int] | None, **_: object) -> None:
-    # Imported late, so that starting up does not load pandas.
-    from employment.summarising import refresh_summaries
+def _refresh_summaries(students: list[int] | None, roster_only: bool, **_: object) -> None:
+    if not roster_only:
+        # Imported late, so that starting up does not load pandas.
+        from employment.summarising import refresh_summaries
 
-    refresh_summaries(students)
+        refresh_summaries(students)
+
+
+def _refresh_after_upgrade(apps: StateApps | None = None, **_: object) -> None:
+    """A migration cannot do this itself: the rules are today's code, on today's tables."""
+    from gradcast.database import writing_records
+    from gradcast.installation import Installation, is_migrated
+
+    stale = Installation.objects.filter(summaries_are_stale=True)
+    if apps and is_migrated() and stale.exists():
+        with writing_records():
+            _refresh_summaries(None, roster_only=False)
+            stale.update(summaries_are_stale=False)

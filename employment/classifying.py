@@ -8,7 +8,7 @@ from gradcast.frames import each_distinct, read_frame
 
 
 def read_classified(outcomes: QuerySet[Outcome], *fields: str, **renamed: str) -> pd.DataFrame:
-    """The fields asked for, and each report's `outcome_class_id` and `size_assumed`."""
+    """The fields asked for, and each report's `outcome_class_id`, `size_assumed` and `type_id`."""
     rows = read_frame(
         outcomes,
         *fields,
@@ -20,13 +20,16 @@ def read_classified(outcomes: QuerySet[Outcome], *fields: str, **renamed: str) -
         _usual_type="employer__type_id",
         _usual_size="employer__size_id",
     )
+    employer_type = first_known(rows["_type"], rows["_usual_type"])
     classes, assumed = classify(
         stated=rows["_stated"],
         destination=rows["_destination"],
-        employer_type=first_known(rows["_type"], rows["_usual_type"]),
+        employer_type=employer_type,
         employer_size=first_known(rows["_size"], rows["_usual_size"]),
     )
-    return rows[[*fields, *renamed]].assign(outcome_class_id=classes, size_assumed=assumed)
+    return rows[[*fields, *renamed]].assign(
+        outcome_class_id=classes, size_assumed=assumed, type_id=employer_type
+    )
 
 
 def classify(

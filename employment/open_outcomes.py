@@ -13,7 +13,7 @@ def in_open_cohort() -> Q:
 
 def provisional() -> Q:
     """Unplaced so far, in a cohort that is open."""
-    return Q(summary__outcome_class__placed=False) & in_open_cohort()
+    return Q(summary__placed=False) & in_open_cohort()
 
 
 def outcome_is_open() -> Q:

@@ -1,59 +1,83 @@
 """Counting outcomes, and the rates that offices report."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Count
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from employment.models import OutcomeClass
-from graduates.models.students import StudentQuerySet
+from employment.population import Population
 
 STANDARDS = {
-    "moe": "placed / all graduates",
-    "nace": "placed / (known outcome − not seeking)",
+    "moe": _("placed / all graduates"),
+    "nace": _("placed / (known outcome − not seeking)"),
 }
 
 
 @dataclass
 class Placement:
     graduates: int = 0
+    known: int = 0
+    surely_placed: int = 0
+    # In a class of which nobody has said whether it counts as placed.
+    undecided: int = 0
     not_seeking: int = 0
     size_assumed: int = 0
-    by_class: Counter[OutcomeClass] = field(default_factory=Counter)
+    # With a report that waits for approval. It counts in no rate.
+    pending: int = 0
 
-    @property
-    def known(self) -> int:
-        return self.by_class.total()
-
-    @property
-    def undecided(self) -> list[OutcomeClass]:
-        """Classes in use of which nobody has said whether they count as placed."""
-        return [each for each in self.by_class if each.placed is None]
+    @classmethod
+    def sum(cls, parts: Iterable["Placement"]) -> "Placement":
+        return cls(*map(sum, zip(*(vars(each).values() for each in parts), strict=True)))
 
     @property
     def placed(self) -> int | None:
-        return None if self.undecided else sum(n for c, n in self.by_class.items() if c.placed)
+        return None if self.undecided else self.surely_placed
+
+    @property
+    def knowledge_rate(self) -> float | None:
+        return self.known / self.graduates if self.graduates else None
 
     def rate(self, standard: str = "moe") -> float | None:
         base = self.graduates if standard == "moe" else self.known - self.not_seeking
         return self.placed / base if base and self.placed is not None else None
 
 
-def placement_of(students: StudentQuerySet) -> Placement:
-    classes = OutcomeClass.objects.in_bulk()
-    groups = students.counted().values_list(
-        "summary__outcome_class",
-        "summary__outcome__destination__not_seeking",
-        "summary__outcome__destination__parent__not_seeking",
-        "summary__size_assumed",
-    )
-    placement = Placement()
-    for class_id, own, parents, size_assumed, count in groups.annotate(Count("pk")).order_by():
-        placement.graduates += count
-        if class_id:
-            placement.by_class[classes[class_id]] += count
-            placement.not_seeking += (
-                count if (own or parents) and not classes[class_id].placed else 0
-            )
-            placement.size_assumed += count if size_assumed else 0
-    return placement
+def figure_tests(population: Population) -> dict[str, Q]:
+    """Who counts in each of a Placement's figures, in its order, after `graduates`."""
+    known = population.q(outcome_class_id__isnull=False)
+    return {
+        "known": known,
+        "placed": population.q(placed=True),
+        "undecided": known & population.q(placed=None),
+        "not_seeking": population.q(not_seeking=True),
+        "size_assumed": population.q(size_assumed=True),
+        "pending": population.is_pending,
+    }
+
+
+def placements_by(population: Population, *columns: str) -> dict[tuple[Any, ...], Placement]:
+    groups = population.grouped(*columns, where=None, **figure_tests(population))
+    return {group[: len(columns)]: Placement(*group[len(columns) :]) for group in groups}
+
+
+def regrouped(
+    placements: dict[tuple[Any, ...], Placement], *positions: int
+) -> dict[tuple[Any, ...], Placement]:
+    """The same students, grouped by only some parts of the key."""
+    parts = defaultdict(list)
+    for key, placement in placements.items():
+        parts[tuple(key[each] for each in positions)].append(placement)
+    return {key: Placement.sum(group) for key, group in parts.items()}
+
+
+def placement_of(population: Population) -> Placement:
+    return Placement.sum(placements_by(population, "cohort_id").values())
+
+
+def undecided_classes(population: Population) -> list[OutcomeClass]:
+    groups = population.grouped("outcome_class_id", where=figure_tests(population)["undecided"])
+    return list(OutcomeClass.objects.filter(pk__in=[pk for pk, _count in groups]))

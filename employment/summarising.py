@@ -1,4 +1,4 @@
-"""Deriving the employment summary from the records, set-wise."""
+"""Deriving the employment summary and the spells from the records, set-wise."""
 
 import numpy as np
 import pandas as pd
@@ -6,9 +6,17 @@ from django.db.models import Q
 
 from courses.averages import course_averages
 from employment.classifying import read_classified
-from employment.models import GivenSummary, Outcome, Summary, SummaryRules
+from employment.models import (
+    Destination,
+    GivenSummary,
+    Outcome,
+    OutcomeClass,
+    Spell,
+    Summary,
+    SummaryRules,
+)
 from employment.models.summaries import NUMBER_BEHIND
-from gradcast.frames import insert_frame, read_frame, with_none
+from gradcast.frames import each_distinct, insert_frame, read_frame, with_none
 from graduates.models import Award, AwardWeight, Student
 
 # Bounds memory, whatever the size of the installation.
@@ -20,9 +28,17 @@ def refresh_summaries(students: list[int] | None) -> None:
     ids = list(Student.objects.among(students).order_by("pk").values_list("pk", flat=True))
     for start in range(0, len(ids), _STUDENTS_AT_ONCE):
         part = ids[start : start + _STUDENTS_AT_ONCE]
-        summaries = _summarise(part, rules)
-        Summary.objects.filter(student__among=part).delete()
-        insert_frame(Summary, with_none(summaries.reset_index(names="student_id")))
+        spells = _spells(part)
+        latest = spells[spells["until"].isna()].set_index("student_id").reindex(part)
+        summaries = _summarise(part, rules).assign(
+            **{name: latest[name] for name in ("outcome_id", "outcome_class_id", "placed")}
+        )
+        for model, rows in (
+            (Summary, summaries.reset_index(names="student_id")),
+            (Spell, spells.drop(columns="outcome_id")),
+        ):
+            model.objects.filter(student__among=part).delete()
+            insert_frame(model, with_none(rows))
 
 
 def averages_under(rules: SummaryRules, students: list[int], only: Q | None = None) -> pd.DataFrame:
@@ -55,14 +71,27 @@ def _summarise(students: list[int], rules: SummaryRules) -> pd.DataFrame:
         reached = [summaries[number] >= cut for cut in cuts]
         summaries[band] = np.select(reached, names, given[band].to_numpy(dtype=object))
 
-    reports = Outcome.objects.filter(student__among=students).order_by("reported_on")
-    latest = read_classified(reports, "student_id", outcome_id="pk")
-    latest = latest.drop_duplicates("student_id", keep="last").set_index("student_id")
-    latest = latest.reindex(students)
-    return summaries.assign(
-        outcome_id=latest["outcome_id"],
-        outcome_class_id=latest["outcome_class_id"],
-        size_assumed=latest["size_assumed"].eq(True),
+    return summaries
+
+
+def _spells(students: list[int]) -> pd.DataFrame:
+    """A Spell's fields for each of the students' outcomes, and its `outcome_id`."""
+    rows = read_classified(
+        Outcome.objects.filter(student__among=students).order_by("student", "reported_on"),
+        *("student_id", "destination_id", "employer_id", "city", "monthly_salary"),
+        outcome_id="pk",
+        since="reported_on",
+        industry="employer__industry",
+    ).rename(columns={"type_id": "employer_type_id"})
+    placed = dict(OutcomeClass.objects.values_list("pk", "placed"))
+    idle = Destination.objects.filter(Q(not_seeking=True) | Q(parent__not_seeking=True))
+    rows["placed"] = each_distinct(rows["outcome_class_id"], placed.get)
+    says_so = rows["destination_id"].isin(list(idle.values_list("pk", flat=True)))
+    is_superseded = rows["student_id"].duplicated(keep="last")
+    return rows.assign(
+        not_seeking=says_so & rows["placed"].ne(True),
+        industry=rows["industry"].where(rows["industry"].notna(), ""),
+        until=rows["since"].shift(-1).where(is_superseded, None),
     )
 
 

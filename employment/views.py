@@ -3,14 +3,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from employment.models import OutcomeClass
-from gradcast.accounts.access import for_admins
+from gradcast.accounts.access import for_full_admins
 from gradcast.database import writing_records
 from graduates.changes import announce_everyone
 
 _CHOICES = [(True, "Placed"), (False, "Not placed")]
 
 
-@for_admins
+@for_full_admins
 def mark_classes(request: HttpRequest) -> HttpResponse:
     """Ask which outcome classes count as placed, the undecided ones first."""
     classes = sorted(OutcomeClass.objects.all(), key=lambda each: each.placed is not None)

@@ -1,20 +1,57 @@
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.auth.admin import UserAdmin
-from django.contrib.auth.models import Group
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.contrib.auth.admin import Group  # type: ignore[attr-defined]  # Registers it.
+from django.db.models import Model
+from django.http import HttpRequest
+from django.utils.translation import gettext_noop
 
 from gradcast.accounts.access import account_of
 from gradcast.audit import audit
-from gradcast.models import Account, AuditEntry, Layout, Token
+from gradcast.models import Layout
+from gradcast.paging import KeyPaginator
+from gradcast.phrase_fields import phrase_of
+from gradcast.phrases import listed
 
 admin.site.unregister(Group)
 
 
-class ListedAdmin(admin.ModelAdmin):
+class AuditedAdmin(admin.ModelAdmin):
+    """Puts each edit in the audit log: which record and which fields, but no values."""
+
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    paginator = KeyPaginator
+    list_per_page = 50
+
+    def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
+        self._audit(request, gettext_noop("Added a record"), obj)
+        return super().log_addition(request, obj, message)
+
+    def log_change(self, request: HttpRequest, obj: Any, message: Any) -> Any:
+        labels = [label for part in message for label in part.get("changed", {}).get("fields", [])]
+        if labels:
+            self._audit(request, gettext_noop("Changed a record"), obj, labels)
+        return super().log_change(request, obj, message)
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        for obj in queryset:
+            self._audit(request, gettext_noop("Deleted a record"), obj)
+        return super().log_deletions(request, queryset)
+
+    def student_number(self, obj: Model) -> str:
+        return ""
+
+    def _audit(self, request: HttpRequest, action: str, obj: Model, labels: Any = ()) -> None:
+        number = self.student_number(obj)
+        # A form capitalises the names that the catalogue knows.
+        fields = [each if each[1:2].isupper() else each[:1].lower() + each[1:] for each in labels]
+        record = [phrase_of(self.opts.verbose_name), *([] if number else [str(obj)])]
+        detail = listed(*record, *map(phrase_of, fields))
+        audit(account_of(request), action, detail, students=[number])
+
+
+class ListedAdmin(AuditedAdmin):
     """For rows that the product makes: they can be read and deleted, not added or edited."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -24,59 +61,6 @@ class ListedAdmin(admin.ModelAdmin):
         return False
 
 
-@admin.register(Account)
-class AccountAdmin(UserAdmin):
-    list_display = ["username", "role", "is_active", "last_login"]
-    list_filter = ["role", "is_active"]
-    search_fields = ["username"]
-    filter_horizontal = ()
-    fieldsets = [(None, {"fields": ["username", "password", "role", "is_active"]})]
-    add_fieldsets = [
-        (None, {"fields": ["username", "role", "usable_password", "password1", "password2"]})
-    ]
-    actions = ["issue_tokens"]
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        # Nobody can remove themselves, so there is always an admin.
-        return ["role", "is_active"] if obj == request.user else []
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return obj != request.user
-
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        if "role" in form.changed_data:
-            audit(account_of(request), "Gave an account a role", f"{obj}: {obj.role}")
-        super().save_model(request, obj, form, change)
-
-    @admin.action(description="Issue an API token")
-    def issue_tokens(self, request: HttpRequest, accounts: QuerySet[Account]) -> HttpResponse:
-        tokens = [(account.username, account.issue_token()) for account in accounts]
-        audit(account_of(request), "Issued API tokens", ", ".join(name for name, _ in tokens))
-        return show_once(self, request, "New API tokens", tokens)
-
-
-def show_once(
-    model_admin: admin.ModelAdmin, request: HttpRequest, title: str, rows: list[tuple[str, str]]
-) -> HttpResponse:
-    """Show secrets on a page of their own: a flash message would put them in a cookie."""
-    context = {"title": title, "rows": rows, **model_admin.admin_site.each_context(request)}
-    return render(request, "admin/shown_once.html", context)
-
-
-@admin.register(Token)
-class TokenAdmin(ListedAdmin):
-    list_display = ["account", "created_at"]
-
-
 @admin.register(Layout)
 class LayoutAdmin(ListedAdmin):
     list_display = ["kind", "mapping"]
-
-
-@admin.register(AuditEntry)
-class AuditEntryAdmin(ListedAdmin):
-    list_display = ["at", "actor", "action", "detail"]
-    list_filter = ["action"]
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False

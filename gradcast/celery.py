@@ -63,9 +63,11 @@ def execute_run(run_id: int) -> None:
 
 @app.task(name="gradcast.sweep_runs")
 def sweep_runs() -> None:
+    from gradcast.runs.daily import start_daily_jobs
     from gradcast.runs.queue import sweep
 
     try:
         sweep()
+        start_daily_jobs()
     finally:
         connections.close_all()

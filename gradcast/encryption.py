@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from django.conf import settings
 
 from gradcast.errors import RefusalError
-from gradcast.installation import Installation
+from gradcast.installation import Installation, this_installation
 
 _WRONG_KEY = (
     "This process has another encryption key than the one this database's ID numbers and files "
@@ -30,7 +30,7 @@ def _cipher(secret: str) -> AESSIV:
 def check_key() -> None:
     """Refuse to store anything that the installation's other processes could not read."""
     fingerprint = encrypt_text("fingerprint")
-    installation, _ = Installation.objects.get_or_create(id=1)
+    installation = this_installation()
     if not installation.key_fingerprint:
         Installation.objects.update(key_fingerprint=fingerprint)
     elif installation.key_fingerprint != fingerprint:

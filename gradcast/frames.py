@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from django.db import connection
-from django.db.models import Field, JSONField, Model, QuerySet
+from django.db.models import F, Field, JSONField, Model, QuerySet
 
 _COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 _ROWS_THAT_CHANGE_PLANS = 5_000
@@ -49,6 +49,17 @@ def insert_frame(model: type[Model], frame: pd.DataFrame) -> None:
         # Or the queries that follow are planned for the table as it was, perhaps empty.
         with connection.cursor() as cursor:
             cursor.execute(f"ANALYZE {connection.ops.quote_name(model._meta.db_table)}")
+
+
+def copy_rows(rows: QuerySet[Any], model: type[Model], **given: Any) -> None:
+    """Insert rows inside the database: each column as `given`, or else its namesake in `rows`."""
+    quote = connection.ops.quote_name
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    sources = (given.get(field.attname, F(field.attname)) for field in fields)
+    select, values = rows.order_by().values_list(*sources).query.sql_with_params()
+    columns = ", ".join(quote(str(field.column)) for field in fields)
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {quote(model._meta.db_table)} ({columns}) {select}", values)
 
 
 def update_frame(model: type[Model], frame: pd.DataFrame) -> None:

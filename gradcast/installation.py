@@ -18,12 +18,23 @@ from gradcast.database import MIGRATION_LOCK, session_lock
 class Installation(models.Model):
     synthetic = models.BooleanField(default=False)
     key_fingerprint = models.CharField(max_length=64, blank=True)
+    # Set by a migration after which summaries must be made again, and cleared once they are.
+    summaries_are_stale = models.BooleanField(default=False)
+    daily_jobs_on = models.DateField(null=True)
+    # See gradcast.change_clock.
+    changed_at = models.DateTimeField(null=True)
+    students_left_at = models.DateTimeField(null=True)
+    reach_changed_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.CheckConstraint(name="one_installation", condition=models.Q(id=1))]
 
     def __str__(self) -> str:
         return "Installation"
+
+
+def this_installation() -> Installation:
+    return Installation.objects.get_or_create(id=1)[0]
 
 
 def is_synthetic() -> bool:
@@ -34,13 +45,17 @@ def template_context(request: HttpRequest) -> dict[str, object]:
     return {"synthetic": SimpleLazyObject(is_synthetic)}
 
 
+def is_migrated() -> bool:
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
 def make_ready() -> None:
     """Create or upgrade the database. Safe when several processes start at once."""
     with (settings.HOME / "ready.lock").open("w") as lock_file:
         locks.lock(lock_file, locks.LOCK_EX)
         with session_lock(MIGRATION_LOCK):
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if not is_migrated() or Installation.objects.filter(summaries_are_stale=True).exists():
                 _prepare_sqlite_file()
                 call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 

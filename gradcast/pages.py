@@ -1,20 +1,16 @@
-"""Small parts that many pages share, and the pages that belong to no app."""
-
-from typing import Any
+"""The pages that belong to no app."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import BadRequest, DisallowedHost
-from django.core.paginator import Page, Paginator
 from django.db import Error as DatabaseFault
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
 
+from gradcast.accounts.access import for_admins
 from gradcast.api.errors import error_body
-
-
-def page_of(request: HttpRequest, rows: Any, size: int = 50) -> Page:
-    return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 @login_not_required
@@ -27,23 +23,32 @@ def health(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
 
 
+@for_admins
+def office(request: HttpRequest) -> HttpResponse:
+    return render(request, "office.html")
+
+
+def refused(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _error(request, 409, "refused", str(exception))
+
+
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    reason = str(exception) if isinstance(exception, BadRequest) else "The request is not valid."
+    reason = str(exception) if isinstance(exception, BadRequest) else _("The request is not valid.")
     if isinstance(exception, DisallowedHost):
-        reason = "Gradcast does not answer to this host name. Add it to GRADCAST_HOSTS."
+        reason = _("Gradcast does not answer to this host name. Add it to GRADCAST_HOSTS.")
     return _error(request, 400, "invalid", reason)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _error(request, 403, "permission_denied", "Your role may not open this page.")
+    return _error(request, 403, "permission_denied", _("Your role may not open this page."))
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _error(request, 404, "not_found", "There is nothing here that you can open.")
+    return _error(request, 404, "not_found", _("There is nothing here that you can open."))
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return _error(request, 500, "server_error", "Something went wrong. The log has the details.")
+    return _error(request, 500, "server_error", _("Something went wrong. The log has the details."))
 
 
 def _error(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse:

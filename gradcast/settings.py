@@ -37,7 +37,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         # A deferred transaction that reads and then writes fails at once if another wrote first.
         "transaction_mode": "IMMEDIATE",
         "timeout": 120,
-        "init_command": "PRAGMA cache_size=-65536; PRAGMA temp_store=MEMORY",
+        # secure_delete: an erased student must not linger in the file's free pages.
+        "init_command": "PRAGMA cache_size=-65536;PRAGMA temp_store=MEMORY;PRAGMA secure_delete=ON",
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -76,6 +77,18 @@ STUDIES = {
     "employment": "mining.studies.employment.EmploymentStudy",
     "table": "mining.studies.uploaded.TableStudy",
 }
+REPORTS = {
+    "placement": "employment.reports.placement.PlacementReport",
+    "expected": "mining.reports.expected.ExpectedReport",
+    "destinations": "employment.reports.destinations.DestinationsReport",
+    "associations": "employment.reports.associations.AssociationsReport",
+    "hindsight": "mining.reports.hindsight.HindsightReport",
+    "quality": "employment.reports.quality.QualityReport",
+}
+# Each is asked once a day for the jobs that are due.
+DAILY_JOBS = [
+    "mining.jobs.due_withdrawals",
+]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -83,13 +96,16 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "gradcast.middleware.guard_request",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "gradcast.middleware.speak_own_language",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "gradcast.middleware.ExplainRefusals",
 ]
 ROOT_URLCONF = "gradcast.urls"
 WSGI_APPLICATION = "gradcast.wsgi.application"
@@ -107,6 +123,7 @@ TEMPLATES = [
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
                 "django.templatetags.static",
                 "gradcast.templatetags.display",
             ],
@@ -122,10 +139,21 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
-LOGIN_REDIRECT_URL = "dashboard"
+LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_AGE = 12 * 3600
 
+# Where people reach the site, for links in email.
+SITE_URL = env.str("GRADCAST_URL", "").rstrip("/")
+SENDS_MAIL = bool(env.str("GRADCAST_EMAIL_URL", ""))
+if SENDS_MAIL:
+    vars().update(env.email_url("GRADCAST_EMAIL_URL"))
+    DEFAULT_FROM_EMAIL = env.str("GRADCAST_EMAIL_FROM")
+    EMAIL_TIMEOUT = 20
+
 LANGUAGE_CODE = "en-gb"
+LANGUAGES = [("en-gb", "English"), ("zh-hans", "简体中文")]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+LOCALE_PATHS = [_PACKAGE / "locale"]
 TIME_ZONE = env.str("GRADCAST_TIME_ZONE", "UTC")
 USE_TZ = True
 
@@ -134,7 +162,7 @@ REST_FRAMEWORK = {
         "gradcast.accounts.access.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["gradcast.accounts.access.IsAdmin"],
+    "DEFAULT_PERMISSION_CLASSES": ["gradcast.accounts.access.IsFullAdmin"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "gradcast.api.paging.Paging",

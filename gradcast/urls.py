@@ -1,13 +1,11 @@
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
 from gradcast import pages
-from gradcast.accounts.views import ChangePassword, SignIn
 from gradcast.importing import api as imports_api
 from gradcast.importing import views as imports
 from gradcast.runs import views as runs
@@ -29,9 +27,8 @@ api = [
 
 urlpatterns = [
     path("health/", pages.health, name="health"),
-    path("sign-in/", SignIn.as_view(), name="sign-in"),
-    path("sign-out/", LogoutView.as_view(), name="sign-out"),
-    path("password/", ChangePassword.as_view(), name="change-password"),
+    path("office/", pages.office, name="office"),
+    path("", include("gradcast.accounts.urls")),
     path("runs/", runs.run_list, name="runs"),
     path("runs/<int:pk>/", runs.run_detail, name="run"),
     path("runs/<int:pk>/progress/", runs.run_progress, name="run-progress"),

@@ -2,13 +2,13 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 
 from gradcast.accounts.access import account_of
-from gradcast.admin import show_once
+from gradcast.admin import ListedAdmin
 from gradcast.audit import audit
-from gradcast.encryption import decrypt_text
-from graduates.admin_bases import RecordAdmin, RuleAdmin
+from gradcast.change_clock import note_reach_changed, note_students_left
+from graduates.admin_bases import RecordAdmin, RuleAdmin, StudentsRecordAdmin
 from graduates.admin_forms import StudentForm
 from graduates.models import (
     Award,
@@ -16,6 +16,7 @@ from graduates.models import (
     Cohort,
     College,
     Competition,
+    Erasure,
     ExtraAttribute,
     Major,
     Student,
@@ -29,8 +30,6 @@ class StudentAdmin(RecordAdmin):
     list_filter = ["cohort", "standing", "college", "major"]
     search_fields = ["number", "name"]
     ordering = ["number"]
-    readonly_fields = ["id_number"]
-    actions = ["reveal_id_numbers"]
 
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         return super().get_form(request, *args, form=StudentForm.with_extra_attributes(), **kwargs)
@@ -39,12 +38,30 @@ class StudentAdmin(RecordAdmin):
     def id_number(self, student: Student) -> str:
         return student.masked_id_card or "Not stored"
 
-    @admin.action(description="Reveal ID numbers (this is logged)")
-    def reveal_id_numbers(self, request: HttpRequest, students: QuerySet[Student]) -> HttpResponse:
-        chosen = list(students.exclude(id_card=""))
-        audit(account_of(request), "Revealed ID numbers", ", ".join(s.number for s in chosen))
-        rows = [(str(student), decrypt_text(student.id_card)) for student in chosen]
-        return show_once(self, request, "ID numbers", rows)
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        # These are changed on the student's own page, which keeps their history.
+        return ["id_number", *(["number", "standing", "counsellor"] if obj else [])]
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: Any, search_term: str
+    ) -> tuple[QuerySet[Student], bool]:
+        return queryset.search(search_term), False
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if change and "college" in form.changed_data:
+            note_reach_changed()
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Student]) -> None:
+        super().delete_queryset(request, queryset)
+        note_students_left()
+
+
+@admin.register(Erasure)
+class ErasureAdmin(ListedAdmin):
+    """Deleting one lets imports bring that ID again."""
+
+    list_display = ["at", "digest"]
 
 
 @admin.register(College, Major, Competition)
@@ -61,9 +78,9 @@ class CohortAdmin(RecordAdmin):
 
 
 @admin.register(Award)
-class AwardAdmin(RecordAdmin):
+class AwardAdmin(StudentsRecordAdmin):
     list_display = ["student", "competition", "level", "points", "awarded_on"]
-    search_fields = ["student__number", "student__name", "competition__name"]
+    list_filter = ["competition"]
     autocomplete_fields = ["student", "competition"]
 
 

@@ -3,22 +3,26 @@
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy
 
+from gradcast.admin import AuditedAdmin
 from gradcast.database import writing_records
 from graduates.changes import announce_everyone, announce_students, students_of
+from graduates.models import Student
 
 
 def _turn_to_write(request: HttpRequest) -> AbstractContextManager[None]:
     return writing_records() if request.method == "POST" else nullcontext()
 
 
-class RecordAdmin(admin.ModelAdmin):
+class RecordAdmin(AuditedAdmin):
     """For records of particular students, who are refreshed within the edit."""
 
-    show_full_result_count = False
+    def student_number(self, obj: Model) -> str:
+        student = getattr(obj, "student", obj)
+        return student.number if isinstance(student, Student) else ""
 
     def changed(self, request: HttpRequest, students: set[int]) -> None:
         announce_students(students)
@@ -48,6 +52,22 @@ class RecordAdmin(admin.ModelAdmin):
         students = students_of(self.model, list(queryset.values_list("pk", flat=True)))
         super().delete_queryset(request, queryset)
         self.changed(request, students)
+
+
+class StudentsRecordAdmin(RecordAdmin):
+    """For the many rows that each belong to one student, and are found by that student."""
+
+    search_fields = ["student__number"]
+    search_help_text = gettext_lazy("Part of a student's name or ID.")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        if not search_term.strip():
+            return queryset, False
+        # Searching the students first is far quicker than searching through a join.
+        found = Student.objects.search(search_term).values_list("pk", flat=True)
+        return queryset.filter(student__among=list(found)), False
 
 
 class RuleAdmin(RecordAdmin):

@@ -4,6 +4,7 @@ from django import forms
 
 from gradcast.encryption import check_key, encrypt_text
 from graduates.models import AttributeKind, ExtraAttribute, Student
+from graduates.roster_changes import check_number_is_free
 
 
 class StudentForm(forms.ModelForm):
@@ -28,6 +29,10 @@ class StudentForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial.update({key: self.instance.extra.get(n) for key, n in self.attributes.items()})
+
+    def clean_number(self) -> str:
+        check_number_is_free(self.cleaned_data["number"], self.instance)
+        return str(self.cleaned_data["number"])
 
     def clean_english_level(self) -> str:
         from gradcast.importing.cell_types import ColumnInFile

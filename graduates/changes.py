@@ -1,4 +1,4 @@
-"""The one signal, "these students changed", and how writers work out whom to name in it."""
+"""The signal "these students changed", and how writers work out whom to name in it."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -9,13 +9,15 @@ from graduates.models import Student
 
 # Sent once for a whole write, inside its transaction, with `students`: a list of primary keys,
 # or None for everyone. Receivers run in the order of INSTALLED_APPS, so summaries are fresh
-# by the time forecasts are made.
+# by the time forecasts are made. `roster_only` says that no grade, award or outcome changed.
 students_changed = Signal()
+# Sent inside an erasure's transaction with its `traces`, for apps that keep files of their own.
+student_erased = Signal()
 
 
-def announce_students(students: Iterable[int]) -> None:
+def announce_students(students: Iterable[int], *, roster_only: bool = False) -> None:
     if ids := sorted(students):
-        students_changed.send(Student, students=ids)
+        students_changed.send(Student, students=ids, roster_only=roster_only)
 
 
 def students_of(model: Any, ids: list[Any]) -> set[int]:
@@ -27,4 +29,4 @@ def students_of(model: Any, ids: list[Any]) -> set[int]:
 
 
 def announce_everyone() -> None:
-    students_changed.send(Student, students=None)
+    students_changed.send(Student, students=None, roster_only=False)

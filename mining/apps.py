@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.apps import AppConfig
 
 
@@ -5,9 +7,10 @@ class MiningConfig(AppConfig):
     name = "mining"
 
     def ready(self) -> None:
-        from graduates.changes import students_changed
+        from graduates.changes import student_erased, students_changed
 
         students_changed.connect(_refresh_forecasts)
+        student_erased.connect(_delete_tables)
 
 
 def _refresh_forecasts(students: list[int] | None, **_: object) -> None:
@@ -18,3 +21,13 @@ def _refresh_forecasts(students: list[int] | None, **_: object) -> None:
         from mining.forecasting import refresh_forecasts
 
         refresh_forecasts(model, students)
+
+
+def _delete_tables(traces: Any, **_: object) -> None:
+    """What was learnt from an uploaded table holds its values, and goes with it."""
+    from mining.models import UploadedTable
+
+    for pk in list(UploadedTable.objects.values_list("pk", flat=True)):
+        table = UploadedTable.objects.get(pk=pk)
+        if traces.are_in_file(table.content):
+            table.delete()

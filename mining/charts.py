@@ -1,9 +1,9 @@
 """Evaluation figures as the data that static/gradcast/charts.js draws."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
 from typing import Any
 
+from gradcast.charts import Chart
 from mining.models import Comparison
 from mining.wording import Wording
 
@@ -15,24 +15,6 @@ _BY_CLASS = {
     "recall": "Recall",
     "f1": "F1",
 }
-
-
-@dataclass
-class Chart:
-    title: str
-    # Pairs of a name and its points: [x, y] for lines, or a number for each category for bars.
-    series: Sequence[tuple[str, Sequence[Any]]]
-    x: str = ""
-    y: str = ""
-    categories: Sequence[str] = ()
-    # "x" and "y" for axes that run from 0 to 1, "diagonal" for the line of chance, "log" for y.
-    marks: Sequence[str] = ()
-    # The style of each series, where they are outcome classes.
-    colours: Sequence[str] = ()
-
-    @property
-    def data(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def comparison_charts(comparison: Comparison, names: list[str], chosen: int) -> list[Chart]:

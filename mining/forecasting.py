@@ -7,12 +7,13 @@ from django.utils import timezone
 
 from gradcast.accounts.models import Account
 from gradcast.audit import audit
-from gradcast.frames import each_distinct, insert_frame, objects, with_none
+from gradcast.change_clock import next_change
+from gradcast.frames import copy_rows, each_distinct, insert_frame, objects, with_none
 from gradcast.runs.execution import Work
 from graduates.models import Student
 from mining.learners.drift import drift
 from mining.learners.tree import Tree
-from mining.models import Forecast, TrainedModel
+from mining.models import Forecast, ReplacedForecast, TrainedModel
 from mining.reasons import blend_reasons, reasons_at
 from mining.wording import Wording
 
@@ -31,6 +32,8 @@ def publish(work: Work, model_id: int) -> None:
 def make_published(model: TrainedModel, account: Account | None) -> None:
     """Call inside `writing_records`: readers see all of the old forecasts or all of the new."""
     TrainedModel.objects.filter(study=model.study, is_published=True).update(is_published=False)
+    ReplacedForecast.objects.filter(study=model.study).delete()
+    copy_rows(Forecast.objects.filter(study=model.study, withdrawn_at=None), ReplacedForecast)
     model.is_published, model.published_at = True, timezone.now()
     model.save(update_fields=["is_published", "published_at"])
     audit(account, "Published a model", str(model))
@@ -39,11 +42,12 @@ def make_published(model: TrainedModel, account: Account | None) -> None:
 
 def refresh_forecasts(model: TrainedModel, students: list[int] | None) -> None:
     """Forecast those of the students whose outcome is open, and withdraw the others' forecasts."""
-    study, now = model.load_study(), timezone.now()
+    study, now = model.load_study(), next_change()
     waiting = list(study.awaiting_forecast().among(students).values_list("pk", flat=True))
     stored = Forecast.objects.filter(study=model.study)
     theirs = stored if students is None else stored.filter(student__among=students)
     theirs.filter(withdrawn_at=None).exclude(student__among=waiting).update(withdrawn_at=now)
+    _forget_opted_out(model.study, students)
 
     forecaster = Forecaster(model)
     for start in range(0, len(waiting), _STUDENTS_AT_ONCE):
@@ -57,6 +61,22 @@ def refresh_forecasts(model: TrainedModel, students: list[int] | None) -> None:
     if students is None or len(students) >= study.fewest_rows:
         model.drift = drift(model.profile, study.waiting_values(forecaster.attributes))
         model.save(update_fields=["drift"])
+
+
+def _forget_opted_out(study: str, students: list[int] | None) -> None:
+    """Only an empty row stays, so that the feed of changes can say that it is withdrawn."""
+    theirs = {"study": study, "student__in": Student.objects.among(students).filter(opted_out=True)}
+    ReplacedForecast.objects.filter(**theirs).delete()
+    Forecast.objects.filter(**theirs).update(
+        predicted="", probabilities=[], risk=None, node=None, reasons=[], inputs={}
+    )
+
+
+def withdraw_settled(work: Work, model_id: int) -> None:
+    """The job that follows a cohort's closing by the calendar, which no write announces."""
+    with work.committing():
+        study = TrainedModel.objects.light().get(pk=model_id).load_study()
+        study.lapsed_forecasts().update(withdrawn_at=next_change())
 
 
 class Forecaster:

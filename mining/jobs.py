@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from datetime import date
 from typing import Any
 
 from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
 from gradcast.runs.queue import Job
 from mining.learners import LEARNER_NAMES
 from mining.models import DEFAULT_ALGORITHM, DEFAULT_STUDY, TrainedModel
@@ -46,6 +48,15 @@ def comparison_job(
 def publishing_job(model: TrainedModel) -> Job:
     _check_publishable(model.load_study())
     return Job("mining.forecasting.publish", f"Publish model {model.pk}", {"model_id": model.pk})
+
+
+def due_withdrawals(today: date) -> list[Job]:
+    title = Phrase("Withdraw the forecasts of a cohort that has closed")
+    return [
+        Job("mining.forecasting.withdraw_settled", title, {"model_id": model.pk})
+        for model in TrainedModel.objects.light().filter(is_published=True)
+        if model.load_study().lapsed_forecasts().exists()
+    ]
 
 
 def _checked(name: str, algorithms: Sequence[str], options: TrainingOptions) -> Study:

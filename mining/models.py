@@ -4,8 +4,10 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from gradcast.accounts.models import Account
+from gradcast.phrase_fields import PhraseDecoder, PhraseEncoder, PhraseField
 from graduates.models import Student
 from mining.options import TrainingOptions
 
@@ -32,7 +34,7 @@ class UploadedTable(models.Model):
 
 class StudyResultQuerySet(models.QuerySet[Any]):
     def visible_to(self, account: Account) -> Self:
-        return self if account.is_admin else self.exclude(study=TABLE_STUDY)
+        return self if account.is_full_admin else self.exclude(study=TABLE_STUDY)
 
 
 class StudyResult(models.Model):
@@ -42,8 +44,8 @@ class StudyResult(models.Model):
     options = models.JSONField()
     # What was learnt from an uploaded table holds its values, and is deleted with it.
     table = models.ForeignKey(UploadedTable, models.CASCADE, null=True, blank=True)
-    attributes = models.JSONField()
-    notes = models.JSONField(default=list)
+    attributes = models.JSONField(encoder=PhraseEncoder, decoder=PhraseDecoder)
+    notes = models.JSONField(default=list, encoder=PhraseEncoder, decoder=PhraseDecoder)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -100,16 +102,18 @@ class TrainedModel(StudyResult):
     class_counts = models.JSONField()
     # A tree, or an ensemble, whose make-up is then described.
     predictor = models.JSONField()
-    make_up = models.TextField(blank=True)
+    make_up = PhraseField(blank=True)
     leaves = models.PositiveIntegerField()
     # Pairs of an attribute's key and its share, largest first.
     importances = models.JSONField()
     evaluation = models.JSONField()
     sweep = models.JSONField(null=True)
+    # How far expected rates missed in the backtest. See mining.learners.final_rates.
+    rate_backtest = models.JSONField(null=True)
     # The shape of the training rows, and how the students to forecast differ from it.
     profile = models.JSONField()
-    drift = models.JSONField(default=list)
-    caveat = models.TextField(blank=True)
+    drift = models.JSONField(default=list, encoder=PhraseEncoder, decoder=PhraseDecoder)
+    caveat = PhraseField(blank=True)
 
     is_published = models.BooleanField(default=False)
     published_at = models.DateTimeField(null=True, blank=True)
@@ -148,12 +152,8 @@ class TrainedModel(StudyResult):
         return load_predictor(self.predictor)
 
 
-class Forecast(models.Model):
-    """A student's latest forecast in a study. It is kept, as withdrawn, once the outcome is in."""
-
-    student = models.ForeignKey(Student, models.CASCADE, "forecasts", db_index=False)
+class BaseForecast(models.Model):
     study = models.CharField(max_length=40)
-    model = models.ForeignKey(TrainedModel, models.PROTECT, "forecasts")
     predicted = models.CharField(max_length=100)
     probabilities = models.JSONField()
     # The chance of an adverse class. Unknown until every class is marked.
@@ -164,11 +164,23 @@ class Forecast(models.Model):
     reasons = models.JSONField()
     inputs = models.JSONField()
     made_at = models.DateTimeField()
-    withdrawn_at = models.DateTimeField(null=True)
 
     is_derived = True
 
     class Meta:
+        abstract = True
+
+
+class Forecast(BaseForecast):
+    """A student's latest forecast in a study. It is kept, as withdrawn, once the outcome is in."""
+
+    student = models.ForeignKey(Student, models.CASCADE, "forecasts", db_index=False)
+    model = models.ForeignKey(TrainedModel, models.PROTECT, "forecasts")
+    withdrawn_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name = _("forecast")
+        verbose_name_plural = _("forecasts")
         constraints = [
             models.UniqueConstraint(fields=["student", "study"], name="one_forecast_a_study"),
             models.CheckConstraint(name="forecast_risk", condition=Q(risk__range=(0, 1))),
@@ -176,3 +188,43 @@ class Forecast(models.Model):
 
     def __str__(self) -> str:
         return f"{self.student}: {self.predicted}"
+
+    def in_words(self) -> dict[str, Any]:
+        """For the student's own copy of their data."""
+        from mining.wording import Wording
+
+        wording = Wording(self.model)
+        if not self.predicted:
+            return {}
+        chances = {each.name: p for each, p in wording.by_class(self.probabilities)}
+        return {"probabilities": chances, "reasons": [r.text for r in wording.reasons(self)]}
+
+
+class ReplacedForecast(BaseForecast):
+    """The forecasts that the latest publishing replaced, for clients who were halfway through."""
+
+    student = models.ForeignKey(Student, models.CASCADE, "+")
+    model = models.ForeignKey(TrainedModel, models.CASCADE, "+", db_index=False)
+
+    def __str__(self) -> str:
+        return f"{self.student}: {self.predicted}"
+
+
+class SavedFilter(models.Model):
+    account = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, "saved_filters")
+    name = models.CharField(_("name"), max_length=60)
+    # The name of a list's URL, and the query string that filters it.
+    page = models.CharField(max_length=20)
+    query = models.CharField(max_length=2000, blank=True)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["account", "page", "name"], name="one_filter_a_name")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"{reverse(self.page)}?{self.query}"

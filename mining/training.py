@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+import pandas as pd
+
 from gradcast.audit import audit
 from gradcast.installation import is_synthetic
 from gradcast.runs.execution import Work
@@ -29,6 +31,7 @@ def train(
     work.report(0.15, "Learning")
     learner = _learner(algorithm, study)
     predictor = predictor_of(learner.fit(table.frame, table.labels))
+    held_out: list[pd.DataFrame] = []
     evaluation = evaluate(
         learner,
         table.frame,
@@ -36,7 +39,9 @@ def train(
         cohorts=table.cohorts,
         groups=table.groups,
         on_progress=_progress(work, 0.3, 0.8, "Testing on rows that the model has not seen"),
+        on_backtest=held_out.append,
     )
+    rate_backtest = study.backtest_rates(table, held_out[0]) if held_out else None
     shape = profile(table.frame)
 
     work.report(0.85, "Storing the model and its forecasts" if publish else "Storing the model")
@@ -52,6 +57,7 @@ def train(
             importances=list(predictor.importances().items()),
             evaluation=evaluation,
             sweep=getattr(learner, "sweep_", None),
+            rate_backtest=rate_backtest,
             profile=shape,
             # Publishing measures it.
             drift=[] if publish else drift(shape, study.waiting_values(table.attributes)),

@@ -3,7 +3,8 @@ from django.urls import path
 from mining.views import comparisons, dashboard, models, students
 
 urlpatterns = [
-    path("", dashboard.dashboard, name="dashboard"),
+    path("", dashboard.dashboard, name="home"),
+    path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("students/", students.student_list, name="students"),
     path("students/<int:pk>/", students.student_detail, name="student"),
     path("students/<int:pk>/what-if/", students.what_if, name="what-if"),

@@ -10,6 +10,7 @@ import openpyxl
 from django.apps import apps
 from django.core.management import call_command
 
+from employment.models import Spell
 from gradcast.errors import RefusalError
 from gradcast.importing import uploads
 from gradcast.importing.options import Options
@@ -73,7 +74,10 @@ def exported(kind, *columns):
 def stored_records():
     labels = ("graduates", "courses", "employment")
     models = [model for label in labels for model in apps.get_app_config(label).get_models()]
-    return {model: list(model.objects.order_by("pk").values_list()) for model in models}
+    records = {model: list(model.objects.order_by("pk").values_list()) for model in models}
+    # Spells are made anew, with new keys, whenever their student changes.
+    spells = Spell.objects.order_by("student", "since").values_list()
+    return records | {Spell: [row[1:] for row in spells]}
 
 
 def finish_runs():

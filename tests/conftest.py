@@ -4,8 +4,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.test import Client
+from django.utils import translation
 from hypothesis import HealthCheck, settings
 
 from gradcast.models import Account
@@ -43,11 +44,37 @@ def reference_data():
     return Path(folder).resolve()
 
 
+@pytest.fixture(scope="session")
+def new_installation(django_db_setup, django_db_blocker):
+    """The rows of each table, as migrating leaves them."""
+    with django_db_blocker.unblock(), connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("PRAGMA journal_mode=WAL")
+        rows = {}
+        for table in connection.introspection.django_table_names():
+            cursor.execute(f"SELECT * FROM {table}")
+            rows[table] = ([column[0] for column in cursor.description], cursor.fetchall())
+        return rows
+
+
+@pytest.fixture
+def transactional_db(new_installation, django_db_blocker):
+    """Stands in for pytest-django's, which loads the defaults anew and is many times slower."""
+    with django_db_blocker.unblock():
+        yield
+        with transaction.atomic(), connection.cursor() as cursor:
+            for table, (columns, rows) in new_installation.items():
+                cursor.execute(f"DELETE FROM {table}")
+                names = ", ".join(map(connection.ops.quote_name, columns))
+                marks = ", ".join(["%s"] * len(columns))
+                cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows)
+
+
 @pytest.fixture
 def office(transactional_db):
     """An empty installation. Transactions are real, as runs need them to be."""
-    if connection.vendor == "sqlite":
-        connection.cursor().execute("PRAGMA journal_mode=WAL")
+    yield
+    translation.deactivate()
 
 
 @pytest.fixture

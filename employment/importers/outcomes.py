@@ -64,6 +64,12 @@ class OutcomesImporter(StudentRecordsImporter):
             "employer_size", CodeTable(EmployerSize), "单位规模, 企业规模, DWGM, company size, size"
         ),
         Column(
+            "industry",
+            Name(model=Employer, field_name="industry"),
+            "单位行业, 行业, 所属行业, 单位所属行业, DWHYMC, DWHY, employer industry, sector",
+            exported=False,
+        ),
+        Column(
             "city",
             Name(model=Outcome, field_name="city"),
             "城市, 工作城市, 就业城市, 单位所在地, 工作地点, DWSZDMC, DWSZD, location, work city",
@@ -120,17 +126,22 @@ class OutcomesImporter(StudentRecordsImporter):
                 "name": rows["employer"],
                 "type_id": rows["employer_type"],
                 "size_id": rows["employer_size"],
+                "industry": rows["industry"],
             }
         )
         new = rows[["reported_on", *_DETAILS]].assign(
             student_id=rows["student"],
             destination_id=reports.destination_ids(rows["destination"], writer),
             stated_class_id=stated,
-            employer_id=writer.share(Employer, employers, "name", only_fill=["type_id", "size_id"]),
+            employer_id=writer.share(Employer, employers, "name", only_fill=list(employers)),
             employer_type_id=rows["employer_type"],
             employer_size_id=rows["employer_size"],
         )
         reports.write_reports(batch, writer, new)
+
+    def export_headers(self) -> list[str]:
+        is_used = Employer.objects.exclude(industry="").exists()
+        return super().export_headers() + ["industry"] * is_used
 
     def export_part(self, students: list[int]) -> pd.DataFrame:
         outcomes = Outcome.objects.filter(student__among=students)
@@ -141,6 +152,7 @@ class OutcomesImporter(StudentRecordsImporter):
             student_id="student__number",
             destination="destination__code",
             employer="employer__name",
+            industry="employer__industry",
             employer_type="employer_type__code",
             employer_size="employer_size__code",
         )

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from employment.classifying import first_known, read_classified
 from employment.importers.cells import StatusCell
-from employment.models import Destination, Outcome, OutcomeClass
+from employment.models import Destination, Outcome, OutcomeClass, Source
 from gradcast.frames import each_distinct, objects, with_none
 from gradcast.importing.batch import Batch
 from gradcast.importing.declaration import Column
@@ -93,6 +93,11 @@ def write_reports(
     # A dated row for today goes before an undated one for the same student.
     news = news.sort_values("dated_on_arrival", na_position="first", kind="stable")
     news = news.drop_duplicates(["student_id", "reported_on"]).sort_index()
+    # A report that comes back unchanged, as from an export, keeps the source that it had.
+    same_day = stored.merge(news[["student_id", "reported_on"]])
+    news["source"] = objects(
+        (None if known else Source.IMPORT.value for known in _is_among(news, same_day)), news.index
+    )
     step_count = len(writer.steps)
     writer.upsert(Outcome, news, ["student_id", "reported_on"], together=CONTENT)
     if len(writer.steps) > step_count:

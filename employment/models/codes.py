@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import models
 
+from employment.default_names import shown_name
 from gradcast.spelling import split_aliases
 
 
@@ -19,7 +20,11 @@ class Coded(models.Model):
         ordering = ["code"]
 
     def __str__(self) -> str:
-        return self.name or self.code
+        return self.label
+
+    @property
+    def label(self) -> str:
+        return shown_name(self.name or self.code)
 
     @property
     def spellings(self) -> list[str]:

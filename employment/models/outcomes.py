@@ -1,26 +1,36 @@
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from employment.models.codes import Destination, EmployerSize, EmployerType, OutcomeClass
-from graduates.models.students import Named, Student
+from graduates.models.students import Mergeable, Student
 
 
-class Employer(Named):
+class Source(models.TextChoices):
+    IMPORT = "import", _("Imported")
+    ADMIN = "admin", _("Entered by an admin")
+    COUNSELLOR = "counsellor", _("Entered by a counsellor")
+
+
+class Employer(Mergeable):
     """Its type and size stand in for reports that give none."""
 
     type = models.ForeignKey(EmployerType, models.PROTECT, null=True, blank=True)
     size = models.ForeignKey(EmployerSize, models.PROTECT, null=True, blank=True)
+    industry = models.CharField(_("industry"), max_length=200, blank=True)
 
     students_path = "outcomes__employer"
 
 
-class Outcome(models.Model):
-    """A dated report, stored as it was made. A student's latest one counts, whole."""
+class Reported(models.Model):
+    """What a report of an outcome says, apart from who the employer is."""
 
-    student = models.ForeignKey(Student, models.CASCADE, "outcomes", db_index=False)
     reported_on = models.DateField(default=timezone.localdate)
-    dated_on_arrival = models.BooleanField(default=False, editable=False)
+    source = models.CharField(
+        _("source"), max_length=20, choices=Source, default=Source.IMPORT, editable=False
+    )
     destination = models.ForeignKey(Destination, models.PROTECT, null=True, blank=True)
     stated_class = models.ForeignKey(
         OutcomeClass,
@@ -30,13 +40,34 @@ class Outcome(models.Model):
         verbose_name="status",
         help_text="Leave empty to derive it from the destination and the employer.",
     )
-    employer = models.ForeignKey(Employer, models.PROTECT, "outcomes", null=True, blank=True)
     employer_type = models.ForeignKey(EmployerType, models.PROTECT, null=True, blank=True)
     employer_size = models.ForeignKey(EmployerSize, models.PROTECT, null=True, blank=True)
     city = models.CharField(max_length=200, blank=True)
     job_title = models.CharField(max_length=200, blank=True)
     monthly_salary = models.FloatField(null=True, blank=True)
     feedback = models.TextField(blank=True, max_length=9_000)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def tells_of_a_place(self) -> bool:
+        """Where neither status nor destination gives a class, it tells of an employer."""
+        told = self.stated_class or (self.destination.implied_class if self.destination else None)
+        return bool(told.placed) if told else True
+
+    @property
+    def headline(self) -> str:
+        told = [each.label for each in (self.destination, self.stated_class) if each]
+        return " · ".join(told) or gettext("Employed")
+
+
+class Outcome(Reported):
+    """An approved, dated report, stored as it was made. A student's latest one counts, whole."""
+
+    student = models.ForeignKey(Student, models.CASCADE, "outcomes", db_index=False)
+    dated_on_arrival = models.BooleanField(default=False, editable=False)
+    employer = models.ForeignKey(Employer, models.PROTECT, "outcomes", null=True, blank=True)
 
     students_path = "outcomes"
 

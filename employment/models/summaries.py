@@ -115,7 +115,8 @@ class Summary(models.Model):
     competition_ability = models.CharField(max_length=20, choices=Ability, blank=True)
     outcome = models.ForeignKey(Outcome, models.SET_NULL, null=True)
     outcome_class = models.ForeignKey(OutcomeClass, models.SET_NULL, null=True)
-    size_assumed = models.BooleanField(default=False)
+    # The class's own mark, so that lists need no join.
+    placed = models.BooleanField(null=True)
 
     is_derived = True
 

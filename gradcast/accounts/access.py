@@ -1,18 +1,23 @@
-"""Who may open which page and call which part of the API."""
+"""Which roles may open which page and call which part of the API.
+
+Which students they then reach is `Student.objects.visible_to`.
+"""
 
 from collections.abc import Callable
 from functools import wraps
+from operator import attrgetter
 from typing import Any, cast
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
+from django.utils import translation
+from django.utils.translation import gettext, gettext_lazy
 from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
 
-from gradcast.accounts.models import Account, Role, Token
+from gradcast.accounts.models import Account, Token
 
 View = Callable[..., HttpResponseBase]
-OFFICE_ROLES = (Role.ADMIN, Role.COUNSELLOR)
 
 
 def account_of(request: HttpRequest | Request) -> Account:
@@ -20,11 +25,13 @@ def account_of(request: HttpRequest | Request) -> Account:
     return cast(Account, request.user)
 
 
-def _for_roles(*roles: str) -> Callable[[View], View]:
+def _only_if(right: str) -> Callable[[View], View]:
+    has_right = attrgetter(right)
+
     def decorate(view: View) -> View:
         @wraps(view)
         def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-            if account_of(request).role not in roles:
+            if not has_right(account_of(request)):
                 raise PermissionDenied
             return view(request, *args, **kwargs)
 
@@ -33,20 +40,30 @@ def _for_roles(*roles: str) -> Callable[[View], View]:
     return decorate
 
 
-for_admins = _for_roles(Role.ADMIN)
-for_office = _for_roles(*OFFICE_ROLES)
+for_full_admins = _only_if("is_full_admin")
+for_admins = _only_if("is_admin")
+for_counselling = _only_if("counsels")
+for_office = _only_if("is_in_office")
 
 
-class IsAdmin(permissions.BasePermission):
-    message = "Your role may not do this."
-    roles: tuple[str, ...] = (Role.ADMIN,)
+class IsFullAdmin(permissions.BasePermission):
+    message = gettext_lazy("Your role may not do this.")
+    right = "is_full_admin"
 
     def has_permission(self, request: Request, view: Any) -> bool:
-        return request.user.is_authenticated and account_of(request).role in self.roles
+        return request.user.is_authenticated and getattr(request.user, self.right)
 
 
-class IsOffice(IsAdmin):
-    roles = OFFICE_ROLES
+class IsAdmin(IsFullAdmin):
+    right = "is_admin"
+
+
+class Counsels(IsFullAdmin):
+    right = "counsels"
+
+
+class IsOffice(IsFullAdmin):
+    right = "is_in_office"
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
@@ -54,5 +71,7 @@ class TokenAuthentication(authentication.TokenAuthentication):
         tokens = Token.objects.select_related("account").filter(account__is_active=True)
         token = tokens.filter(digest=Token.digest_of(key)).first()
         if token is None:
-            raise exceptions.AuthenticationFailed("This token is not valid.")
+            raise exceptions.AuthenticationFailed(gettext("This token is not valid."))
+        if token.account.language:
+            translation.activate(token.account.language)
         return token.account, token

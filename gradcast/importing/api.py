@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.reverse import reverse
 
-from gradcast.accounts.access import account_of
+from gradcast.accounts.access import IsAdmin, account_of
 from gradcast.importing import downloads, uploads
 from gradcast.importing.models import Import
 from gradcast.importing.options import DATE_ORDERS, DECIMAL_MARKS, Options
@@ -67,12 +67,14 @@ class UploadSerializer(ImportOptionsSerializer):
 class ImportViewSet(viewsets.ReadOnlyModelViewSet):
     """Imports, newest first. Each is worked on by a run; poll the import until that has ended."""
 
-    queryset = Import.objects.select_related("owner", "run__owner")
+    queryset = Import.objects.none()
+    permission_classes = [IsAdmin]
     parser_classes = [parsers.MultiPartParser, parsers.JSONParser, parsers.FormParser]
     filterset_fields = ["kind", "state"]
 
     def get_queryset(self) -> QuerySet[Import]:
-        imports: QuerySet[Import] = super().get_queryset()
+        imports = Import.objects.visible_to(account_of(self.request))
+        imports = imports.select_related("owner", "run__owner")
         return imports.defer("report") if self.action == "list" else imports
 
     def get_serializer_class(self) -> type[ImportSerializer]:
@@ -133,6 +135,8 @@ class ExportQuerySerializer(serializers.Serializer):
 
 
 class ExportView(views.APIView):
+    permission_classes = [IsAdmin]
+
     @extend_schema(parameters=[ExportQuerySerializer], responses=_A_FILE)
     def get(self, request: Request, kind: str) -> FileResponse:
         """All records of one kind, in the columns that import again unchanged."""

@@ -32,6 +32,7 @@ class Batch:
         self, importer: Importer, table: Table, mapping: Mapping, options: Options
     ) -> None:
         self.table, self.mapping, self.options = table, mapping, options
+        self.account = importer.account
         self.notes: list[str] = list(table.notes)
         self.questions: dict[str, str] = {}
         self.absent: list[str] = []

@@ -148,7 +148,13 @@ class Name(Text):
 
     def reader(self, column: ColumnInFile) -> Reader:
         spellings = Spellings(self.stored())
-        return lambda text: spellings.settle(self.read(text))
+        merged: dict[str, str] = getattr(self.model, "names_by_alias", dict)()
+
+        def read(text: str) -> str:
+            name = self.read(text)
+            return merged.get(fold(name)) or spellings.settle(name)
+
+        return read
 
 
 @dataclass

@@ -28,6 +28,14 @@ def list_changes(steps: list[Step]) -> list[dict[str, str]]:
     return list(islice(every, _CHANGES_SHOWN))
 
 
+def shown_value(field: Field, value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:g}"
+    return str(getattr(field, "shown", dict(field.flatchoices).get)(value) or value)
+
+
 class _Labels:
     """Values as people know them: a major's name for its ID, an ID number masked."""
 
@@ -42,11 +50,7 @@ class _Labels:
             if (field.related_model, value) not in self._linked:
                 self._linked[field.related_model, value] = self._find(field.related_model, value)
             return self._linked[field.related_model, value]
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        if isinstance(value, float):
-            return f"{value:g}"
-        return str(getattr(field, "shown", dict(field.flatchoices).get)(value) or value)
+        return shown_value(field, value)
 
     def _find(self, model: Any, pk: Any) -> str:
         for step in self._steps:

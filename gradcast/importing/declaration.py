@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db.models import Model
 from django.utils.module_loading import import_string
 
+from gradcast.accounts.models import Account
 from gradcast.errors import RefusalError
 from gradcast.importing.cell_types import CellType, Text
 
@@ -42,6 +43,14 @@ class Importer:
     # What a column that is no field can become, such as an extra attribute. Empty for nothing.
     open_column_label: ClassVar[str] = ""
 
+    def __init__(self, account: Account | None = None) -> None:
+        # Whose file or export it is. The command line has no account, and reaches everything.
+        self.account = account
+
+    @property
+    def is_limited(self) -> bool:
+        return bool(self.account and self.account.limited_at)
+
     def lacks(self, fields: set[str]) -> list[str]:
         """The columns that a file with these fields still needs."""
         return [each.name for each in self.columns if each.required and each.name not in fields]
@@ -64,6 +73,9 @@ class Importer:
     def announce(self, steps: Sequence["Step"]) -> None:
         """Tell the rest of the product what an import, or its undoing, changed."""
 
+    def check_reach(self, steps: Sequence["Step"]) -> None:
+        """Refuse to undo these steps if they touch what the account no longer reaches."""
+
     def export_headers(self) -> list[str]:
         return [each.name for each in self.columns if each.exported] + self.known_open_columns()
 
@@ -72,10 +84,10 @@ class Importer:
         raise NotImplementedError
 
 
-def importer_for(kind: str) -> Importer:
+def importer_for(kind: str, account: Account | None = None) -> Importer:
     if kind not in settings.IMPORTERS:
         raise RefusalError(f"There is no kind “{kind}”. Choose {', '.join(settings.IMPORTERS)}.")
-    importer: Importer = import_string(settings.IMPORTERS[kind])()
+    importer: Importer = import_string(settings.IMPORTERS[kind])(account)
     return importer
 
 

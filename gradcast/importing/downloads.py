@@ -2,6 +2,7 @@
 
 import pandas as pd
 from django.http import FileResponse, Http404
+from django.utils.translation import gettext_noop
 
 from gradcast.accounts.models import Account
 from gradcast.audit import audit
@@ -14,7 +15,7 @@ from gradcast.spelling import split_aliases
 
 
 def export_sheet(kind: str, cohort: int | None, account: Account | None) -> Sheet:
-    importer = importer_for(kind)
+    importer = importer_for(kind, account)
     headers = importer.export_headers()
     audit(account, "Exported records", f"{kind}, cohort {cohort}" if cohort else kind)
     return Sheet(kind, headers, (part[headers] for part in importer.export(cohort)))
@@ -49,6 +50,6 @@ def bad_rows_sheet(source: Import, account: Account | None) -> Sheet:
     if stored is None:
         raise Http404
     # The rows go out as they came in, ID numbers included, or they could not be corrected.
-    audit(account, "Downloaded an import's bad rows", f"Import {source.pk}: {source}")
+    audit(account, gettext_noop("Downloaded an import's bad rows"), source.audit_name)
     rows = unpack_frames(decrypt(stored.content))[1]["rows"]
     return Sheet(source.kind, list(rows.columns), [rows])

@@ -2,7 +2,9 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from gradcast.runs.models import Run
+from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
+from gradcast.runs.models import OwnedQuerySet, Run
 
 COUNTS = ("new", "changed", "unchanged", "bad")
 
@@ -32,6 +34,8 @@ class Import(models.Model):
     applied_at = models.DateTimeField(null=True, blank=True)
     undone_at = models.DateTimeField(null=True, blank=True)
 
+    objects = OwnedQuerySet.as_manager()
+
     class Meta:
         constraints = [
             models.CheckConstraint(
@@ -44,6 +48,17 @@ class Import(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("import", args=[self.pk])
+
+    @property
+    def audit_name(self) -> str:
+        # A file's name may be a student's, which has no place in the audit log.
+        return Phrase("Import %(number)s, of %(kind)s", number=self.pk, kind=self.kind)
+
+    def stored_file(self) -> "ImportFile":
+        """Its content is loaded only when it is used."""
+        if file := ImportFile.objects.defer("content").filter(source=self).first():
+            return file
+        raise RefusalError(Phrase("The file was deleted, because a student in it was erased."))
 
     @property
     def is_pending(self) -> bool:

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
 
+from gradcast.audit import audit
+from gradcast.change_clock import note_students_left
 from gradcast.encryption import decrypt, encrypt
 from gradcast.errors import RefusalError
 from gradcast.importing.batch import SOURCE, Batch
@@ -20,7 +23,7 @@ from gradcast.importing.headers import (
     map_columns,
 )
 from gradcast.importing.history import Step, pack_frames
-from gradcast.importing.models import BadRows, Import, ImportFile, ImportState, ImportStep, Layout
+from gradcast.importing.models import BadRows, Import, ImportState, ImportStep, Layout
 from gradcast.importing.options import Options
 from gradcast.importing.undo import undo_steps
 from gradcast.importing.writer import Writer
@@ -63,7 +66,7 @@ class _RefusedError(Exception):
 def process(work: Work, import_id: int, apply: bool) -> None:
     """The job that previews an import, or applies it."""
     source = Import.objects.get(pk=import_id)
-    importer, options = importer_for(source.kind), Options(**source.options)
+    importer, options = importer_for(source.kind, source.owner), Options(**source.options)
     work.result = {"import": source.pk}
     report = Report()
 
@@ -76,9 +79,12 @@ def process(work: Work, import_id: int, apply: bool) -> None:
             source.refresh_from_db(fields=["state"])
             if not source.is_pending:
                 raise RefusalError("This import has already been applied.")
+            source.stored_file()  # An erasure may have taken it since it was read.
             batch = _check(importer, table, options, report) if table else None
             acceptable = _is_acceptable(batch, options, report)
-            writer = Writer(importer.model, preview=not (apply and acceptable))
+            writer = Writer(
+                importer.model, preview=not (apply and acceptable), limited=importer.is_limited
+            )
             source.counts = _compare(importer, batch, writer, report)
             if not acceptable:
                 raise _RefusedError
@@ -86,6 +92,7 @@ def process(work: Work, import_id: int, apply: bool) -> None:
                 work.report(0.8, "Updating summaries and forecasts")
                 _remember(source, batch, writer.steps)
                 importer.announce(writer.steps)
+                audit(work.run.owner, gettext_noop("Applied an import"), source.audit_name)
             _save(source, ImportState.APPLIED if apply else ImportState.PREVIEWED, report, batch)
     except _RefusedError:
         _save(source, ImportState.REFUSED, report, batch)
@@ -101,15 +108,27 @@ def undo(work: Work, import_id: int) -> None:
         if source.state != ImportState.APPLIED:
             raise RefusalError("Only an import that is applied can be undone.")
         steps = [Step.unpack(bytes(step.content)) for step in source.steps.order_by("pk")]
+        importer = importer_for(source.kind, work.run.owner)
+        importer.check_reach(steps)
         source.report["undo"] = asdict(undo_steps(steps))
         work.report(0.8, "Updating summaries and forecasts")
-        importer_for(source.kind).announce(steps)
+        importer.announce(steps)
+        note_students_left()
+        audit(work.run.owner, gettext_noop("Undid an import"), source.audit_name)
         source.state, source.undone_at = ImportState.UNDONE, timezone.now()
         source.save(update_fields=["state", "undone_at", "report"])
 
 
 def _read(source: Import, importer: Importer, options: Options, report: Report) -> Table | None:
-    data = decrypt(ImportFile.objects.get(source=source).content)
+    if options.accept_new and importer.is_limited:
+        report.faults.append(
+            gettext(
+                "New attributes and classes bear on every college, so only an admin of all "
+                "colleges can accept them."
+            )
+        )
+        return None
+    data = decrypt(source.stored_file().content)
     layouts = Layout.objects.filter(kind=source.kind).values_list("mapping", flat=True)
     chosen = [*options.mapping, *(header for layout in layouts for header in layout)]
     try:

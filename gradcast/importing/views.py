@@ -4,8 +4,10 @@ from pathlib import PurePath
 
 from django.conf import settings
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext_noop
 from django.views.decorators.http import require_POST
 
 from gradcast.accounts.access import account_of, for_admins
@@ -17,9 +19,17 @@ from gradcast.importing.declaration import all_importers, importer_for
 from gradcast.importing.forms import OptionsForm, UploadForm
 from gradcast.importing.models import COUNTS, Import
 from gradcast.importing.options import LEAVE_OUT, Options
-from gradcast.pages import page_of
+from gradcast.paging import page_of
 from gradcast.runs.queue import Job
 from gradcast.sheets.writing import download
+
+
+def _imports(request: HttpRequest) -> QuerySet[Import]:
+    return Import.objects.visible_to(account_of(request)).select_related("owner", "run")
+
+
+def _source(request: HttpRequest, pk: int) -> Import:
+    return get_object_or_404(_imports(request), pk=pk)
 
 
 @for_admins
@@ -38,14 +48,14 @@ def import_list(request: HttpRequest) -> HttpResponse:
             return _start(request, source, lambda: uploads.import_job(source, apply=False))
         except RefusalError as refusal:
             form.add_error("file", str(refusal))
-    imports = Import.objects.select_related("owner", "run").defer("report").order_by("-pk")
+    imports = _imports(request).defer("report").order_by("-pk")
     context = {"form": form, "importers": all_importers(), "page": page_of(request, imports)}
     return render(request, "imports/list.html", context)
 
 
 @for_admins
 def import_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    source = get_object_or_404(Import.objects.select_related("run", "owner"), pk=pk)
+    source = _source(request, pk)
     columns = source.report.get("columns", [])
     obstacles = [*source.report.get("faults", []), *source.report.get("questions", {}).values()]
     context = {
@@ -64,7 +74,7 @@ def import_detail(request: HttpRequest, pk: int) -> HttpResponse:
 @for_admins
 def decide(request: HttpRequest, pk: int) -> HttpResponse:
     """Apply what was previewed. Changed decisions are previewed first, whichever was pressed."""
-    source = get_object_or_404(Import, pk=pk)
+    source = _source(request, pk)
     form = OptionsForm(source, request.POST)
     if not form.is_valid():
         messages.warning(request, "Those choices are not possible for this file.")
@@ -79,7 +89,7 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @for_admins
 def undo_import(request: HttpRequest, pk: int) -> HttpResponse:
-    source = get_object_or_404(Import, pk=pk)
+    source = _source(request, pk)
     return _start(request, source, lambda: uploads.undo_job(source))
 
 
@@ -95,15 +105,15 @@ def _start(
 
 @for_admins
 def original_file(request: HttpRequest, pk: int) -> FileResponse:
-    source = get_object_or_404(Import, pk=pk)
-    audit(account_of(request), "Downloaded an imported file", f"Import {source.pk}: {source}")
-    content = io.BytesIO(decrypt(source.file.content))
+    source = _source(request, pk)
+    content = io.BytesIO(decrypt(source.stored_file().content))
+    audit(account_of(request), gettext_noop("Downloaded an imported file"), source.audit_name)
     return FileResponse(content, as_attachment=True, filename=source.file_name)
 
 
 @for_admins
 def bad_rows(request: HttpRequest, pk: int) -> FileResponse:
-    source = get_object_or_404(Import, pk=pk)
+    source = _source(request, pk)
     sheet = downloads.bad_rows_sheet(source, account_of(request))
     return download(f"{PurePath(source.file_name).stem}-to-correct", "xlsx", sheet)
 
@@ -112,7 +122,7 @@ def bad_rows(request: HttpRequest, pk: int) -> FileResponse:
 def template(request: HttpRequest, kind: str) -> FileResponse:
     if kind not in settings.IMPORTERS:
         raise Http404
-    return downloads.template_download(importer_for(kind))
+    return downloads.template_download(importer_for(kind, account_of(request)))
 
 
 @for_admins

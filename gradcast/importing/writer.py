@@ -24,8 +24,8 @@ _ROWS_AT_ONCE = 170_000
 class Writer:
     """Use inside `writing_records`. A preview writes nothing, and gives new rows negative IDs."""
 
-    def __init__(self, main_model: type[Model], *, preview: bool) -> None:
-        self.main_model, self.preview = main_model, preview
+    def __init__(self, main_model: type[Model], *, preview: bool, limited: bool) -> None:
+        self.main_model, self.preview, self.limited = main_model, preview, limited
         self.steps: list[Step] = []
         # Labels of the batch's rows.
         self.new_rows, self.changed_rows = pd.Index([], dtype=int), pd.Index([], dtype=int)
@@ -63,8 +63,10 @@ class Writer:
         """The IDs of things that many rows name, such as courses. New ones are created.
 
         Where the rows describe one differently, the last value counts. Columns in `only_fill`
-        are set only where nothing is stored yet.
+        are set only where nothing is stored yet. So are all, for a writer that is `limited` to
+        some colleges: the others rely on the same things.
         """
+        only_fill = list(rows.columns) if self.limited else only_fill
         named = rows[rows[key].notna()]
         distinct = with_none(named.groupby(key, sort=False, as_index=False).last())
         ids, _, _ = self._write(model, distinct, [key], (), only_fill)
@@ -165,7 +167,8 @@ def _merged(
         elif name in together:
             merged[name] = _or_default(values, fields[name]).where(replaced_whole, stored[name])
         elif name in only_fill:
-            merged[name] = values.where(stored[name].isna(), stored[name])
+            is_empty = stored[name].isna() | stored[name].eq("")
+            merged[name] = values.where(is_empty & values.notna(), stored[name])
         else:
             merged[name] = values.where(values.notna(), stored[name])
     return merged

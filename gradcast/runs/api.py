@@ -1,3 +1,4 @@
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status, viewsets
 from rest_framework.decorators import action
@@ -5,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.reverse import reverse
 
+from gradcast.accounts.access import IsAdmin, account_of
 from gradcast.runs import queue
 from gradcast.runs.models import Run
 
@@ -29,9 +31,13 @@ def accepted(request: Request, run: Run) -> Response:
 class RunViewSet(viewsets.ReadOnlyModelViewSet):
     """Background work, newest first."""
 
-    queryset = Run.objects.select_related("owner")
+    queryset = Run.objects.none()
+    permission_classes = [IsAdmin]
     serializer_class = RunSerializer
     filterset_fields = ["state"]
+
+    def get_queryset(self) -> QuerySet[Run]:
+        return Run.objects.visible_to(account_of(self.request)).select_related("owner")
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

@@ -9,7 +9,7 @@ from typing import Any
 from django.db import Error as DatabaseFault
 from django.db import InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 
 from gradcast.database import writing_records
@@ -96,7 +96,7 @@ def claim_and_execute(run_id: int) -> None:
 def execute(run: Run, listener: Listener | None = None) -> None:
     work = Work(run, listener)
     try:
-        with _heartbeat(work):
+        with _heartbeat(work), translation.override(run.language):
             import_string(run.job)(work, **run.arguments)
     except (StoppedError, KeyboardInterrupt):
         work.end(RunState.CANCELLED)

@@ -1,9 +1,21 @@
 from datetime import datetime, timedelta
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+
+from gradcast.accounts.models import Account
+from gradcast.phrase_fields import PhraseField
+
+
+class OwnedQuerySet(models.QuerySet[Any]):
+    def visible_to(self, account: Account) -> Self:
+        """An admin of some colleges sees what they began since they have had just those."""
+        if account.is_full_admin:
+            return self
+        return self.filter(owner=account, created_at__gte=account.limited_at)
 
 
 class RunState(models.TextChoices):
@@ -19,14 +31,16 @@ class Run(models.Model):
 
     job = models.CharField(max_length=200)
     arguments = models.JSONField(default=dict)
-    title = models.CharField(max_length=400)
+    title = PhraseField()
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    # Of whoever started it. The job speaks it.
+    language = models.CharField(max_length=10, default=settings.LANGUAGE_CODE)
 
     state = models.CharField(max_length=20, choices=RunState, default=RunState.QUEUED)
     progress = models.FloatField(default=0)
-    step = models.CharField(max_length=200, blank=True)
+    step = PhraseField(blank=True)
     result = models.JSONField(default=dict)
-    error = models.TextField(blank=True)
+    error = PhraseField(blank=True)
     cancel_requested = models.BooleanField(default=False)
 
     attempts = models.PositiveSmallIntegerField(default=0)
@@ -37,6 +51,8 @@ class Run(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True, blank=True)
     ended_at = models.DateTimeField(null=True, blank=True)
+
+    objects = OwnedQuerySet.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["state", "lease_until"])]
@@ -54,8 +70,8 @@ class Run(models.Model):
     def result_url(self) -> str:
         """The page of what the run worked on. A result's key is the name of that page's URL."""
         for name, pk in self.result.items():
-            return reverse(name, args=[pk])
-        return reverse("dashboard") if self.state == RunState.SUCCEEDED else self.get_absolute_url()
+            return reverse(name, args=[pk] if pk else [])
+        return reverse("home") if self.state == RunState.SUCCEEDED else self.get_absolute_url()
 
     @property
     def is_active(self) -> bool:

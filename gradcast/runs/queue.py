@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from gradcast.accounts.models import Account
 from gradcast.errors import RefusalError
@@ -52,6 +53,7 @@ class Job:
             job=self.function,
             title=self.title,
             arguments=self.arguments,
+            language=translation.get_language() or settings.LANGUAGE_CODE,
             lease_until=fresh_lease(),
             **fields,
         )

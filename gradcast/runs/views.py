@@ -4,23 +4,28 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from gradcast.accounts.access import for_admins
+from gradcast.accounts.access import account_of, for_admins
 from gradcast.errors import RefusalError
-from gradcast.pages import page_of
+from gradcast.paging import page_of
 from gradcast.runs import queue
 from gradcast.runs.models import Run, RunState
 
 
+def _run(request: HttpRequest, pk: int) -> Run:
+    return get_object_or_404(Run.objects.visible_to(account_of(request)), pk=pk)
+
+
 @for_admins
 def run_list(request: HttpRequest) -> HttpResponse:
-    page = page_of(request, Run.objects.select_related("owner").order_by("-pk"))
+    runs = Run.objects.visible_to(account_of(request))
+    page = page_of(request, runs.select_related("owner").order_by("-pk"))
     context = {"page": page, "any_active": any(run.is_active for run in page)}
     return render(request, "runs/list.html", context)
 
 
 @for_admins
 def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run, pk=pk)
+    run = _run(request, pk)
     if run.state == RunState.SUCCEEDED and "follow" in request.GET:
         return redirect(run.result_url)
     return render(request, "runs/detail.html", {"run": run})
@@ -29,7 +34,7 @@ def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
 @for_admins
 def run_progress(request: HttpRequest, pk: int) -> HttpResponse:
     """The panel that a waiting page polls. When the run ends it moves on to the result."""
-    run = get_object_or_404(Run, pk=pk)
+    run = _run(request, pk)
     if run.is_active:
         return render(request, "runs/progress.html", {"run": run})
     return HttpResponseClientRedirect(run.result_url)
@@ -38,7 +43,7 @@ def run_progress(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @for_admins
 def cancel_run(request: HttpRequest, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run, pk=pk)
+    run = _run(request, pk)
     try:
         queue.cancel(run)
     except RefusalError as refusal:

@@ -1,5 +1,6 @@
 """From a file's bytes to the one table that it is meant to hold."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gradcast.errors import RefusalError
@@ -42,16 +43,20 @@ class _Candidate:
         return bool(self.grid.codes[self.header_row + 1 :].any())
 
 
+def read_grids(data: bytes, sheet: str = "") -> Iterable[tuple[str, Grid]]:
+    """Each sheet with its name, or the one that is named."""
+    limits.check_size(len(data))
+    return read_workbook(data, sheet) if is_workbook(data) else [("", read_delimited(data))]
+
+
 def read_table(data: bytes, score: HeaderScore, sheet: str = "", *, plain: bool = False) -> Reading:
     """Read the sheet that is named, or else the one whose header `score` likes best.
 
     A `plain` table may hold any words, so its header is one row and only its foot has totals.
     """
-    limits.check_size(len(data))
-    grids = read_workbook(data, sheet) if is_workbook(data) else [("", read_delimited(data))]
     candidates = [
         _Candidate(name, grid, *find_header(grid, score))
-        for name, grid in grids
+        for name, grid in read_grids(data, sheet)
         if grid.codes.any()
     ]
     if not candidates:

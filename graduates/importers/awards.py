@@ -18,6 +18,7 @@ from graduates.importers.students import (
     NAME_ALIASES,
     Roster,
     StudentRecordsImporter,
+    skip_erased,
 )
 from graduates.models import Award, Competition
 from graduates.models.awards import MOST_POINTS
@@ -34,8 +35,8 @@ class _UnknownMemberError(Exception):
 class _Teams:
     """The students that a row's cells name: one or a team, by ID or by name."""
 
-    def __init__(self) -> None:
-        self._roster = Roster()
+    def __init__(self, roster: Roster) -> None:
+        self._roster = roster
         self._by_name = self._roster.by_name()
 
     def members(self, numbers: str | None, names: str | None) -> list[int]:
@@ -142,7 +143,8 @@ class AwardsImporter(StudentRecordsImporter):
         return ["student_id or name"] * nobody + super().lacks(fields)
 
     def resolve(self, batch: Batch) -> None:
-        rows, teams = batch.rows, _Teams()
+        skip_erased(batch)
+        rows, teams = batch.rows, _Teams(Roster(self.account))
 
         @cache
         def team(numbers: str | None, names: str | None) -> list[int] | _UnknownMemberError:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from gradcast.accounts.models import Account, Role
+from gradcast.accounts.models import COUNSELLING_ROLES, Account
 from gradcast.encryption import encrypt_text, mask
 from gradcast.importing.cell_types import (
     LOST_DIGITS,
@@ -177,7 +177,9 @@ class CounsellorAccount(CellType):
     hint = "The name of a counsellor's account"
 
     def _accounts(self) -> list[tuple[str, int]]:
-        return list(Account.objects.exclude(role=Role.API).values_list("username", "pk"))
+        return list(
+            Account.objects.filter(role__in=COUNSELLING_ROLES).values_list("username", "pk")
+        )
 
     def allowed(self) -> list[str]:
         return [name for name, _ in self._accounts()]

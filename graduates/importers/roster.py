@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import pandas as pd
 
+from gradcast.accounts.models import Account
 from gradcast.encryption import mask_stored
 from gradcast.frames import each_distinct, objects, read_frame
 from gradcast.importing.batch import Batch
@@ -15,7 +16,14 @@ from gradcast.importing.writer import Writer
 from gradcast.spelling import Spellings, fold, letters
 from graduates.importers import cells
 from graduates.importers.extras import extra_columns, read_extras, write_attributes
-from graduates.importers.students import NAME_ALIASES, STUDENT_ID, Roster, StudentRecordsImporter
+from graduates.importers.students import (
+    NAME_ALIASES,
+    OUT_OF_REACH,
+    STUDENT_ID,
+    Roster,
+    StudentRecordsImporter,
+    skip_erased,
+)
 from graduates.models import Cohort, College, ExtraAttribute, Major, Student
 
 _AS_GIVEN = [
@@ -110,12 +118,18 @@ class GraduatesImporter(StudentRecordsImporter):
         return accept_new and any(texts) and letters(header) not in reserved
 
     def resolve(self, batch: Batch) -> None:
-        roster, rows = Roster(), batch.rows
+        skip_erased(batch)
+        roster, rows = Roster(None), batch.rows
+        spellings = Spellings(roster.numbers.values())
         rows["student_id"] = each_distinct(
-            rows["student_id"], Spellings(roster.numbers.values()).settle
+            rows["student_id"], lambda n: roster.numbers.get(roster.find(n)) or spellings.settle(n)
         )
         rows["student"] = each_distinct(rows["student_id"], roster.find)
-        parts = objects(map(_full_name, rows.pop("given_name"), rows.pop("family_name")))
+        if self.account and self.is_limited:
+            _keep_within_colleges(batch, self.account)
+        parts = objects(
+            map(_full_name, rows.pop("given_name"), rows.pop("family_name")), rows.index
+        )
         rows["name"] = rows["name"].where(rows["name"].notna(), parts)
         rows["extra"] = read_extras(batch)
         self._reject_lost_zeros(batch, roster)
@@ -141,9 +155,10 @@ class GraduatesImporter(StudentRecordsImporter):
 
     def _list_absent_students(self, batch: Batch) -> None:
         present = batch.rows["student"].dropna().tolist()
-        known = Student.objects.filter(pk__among=present).values_list("cohort", flat=True)
+        known = Student.objects.among(present).values_list("cohort", flat=True)
         years = set(batch.rows["cohort"].dropna()) or set(known.distinct()) - {None}
-        absent = Student.objects.counted().filter(cohort__in=years).exclude(pk__among=present)
+        expected = Student.objects.visible_to(self.account).counted().filter(cohort__in=years)
+        absent = expected.exclude(pk__among=present)
         batch.list_absent(absent.order_by("number"))
 
     def write(self, batch: Batch, writer: Writer) -> None:
@@ -177,6 +192,18 @@ class GraduatesImporter(StudentRecordsImporter):
         rows["class_cadre"] = each_distinct(rows["class_cadre"], lambda is_: "yes" if is_ else "no")
         extras = extra_columns(rows.pop("extra"), list(ExtraAttribute.objects.all()))
         return pd.concat([rows, pd.DataFrame(extras, index=rows.index)], axis=1)
+
+
+def _keep_within_colleges(batch: Batch, account: Account) -> None:
+    rows = batch.rows
+    own = list(account.colleges.values_list("name", flat=True))
+    is_new = rows["student"].isna()
+    reach = Student.objects.visible_to(account).values_list("pk", flat=True)
+    batch.reject(~is_new & ~rows["student"].isin(list(reach)), "student_id", OUT_OF_REACH)
+    if len(own) == 1:
+        rows["college"] = rows["college"].where(rows["college"].notna() | ~is_new, own[0])
+    elsewhere = ~rows["college"].isin(own) & (rows["college"].notna() | is_new)
+    batch.reject(elsewhere, "college", f"Write one of your colleges: {', '.join(own)}.")
 
 
 def _full_name(given: str | None, family: str | None) -> str | None:

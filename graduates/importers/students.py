@@ -5,15 +5,19 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from gradcast.accounts.models import Account
+from gradcast.change_clock import note_reach_changed
+from gradcast.errors import RefusalError
 from gradcast.frames import each_distinct
 from gradcast.importing.batch import Batch
 from gradcast.importing.cell_types import PersonName
 from gradcast.importing.declaration import Column, Importer
 from gradcast.importing.history import Step
+from gradcast.phrases import Phrase
 from gradcast.spelling import fold
 from graduates.changes import announce_students, students_of
 from graduates.importers.cells import StudentNumber
-from graduates.models import Student
+from graduates.models import Erasure, FormerNumber, Student
 
 ID_ALIASES = (
     "学号, 学生学号, XH, Stu_id, student number, student no, student code, matriculation number, "
@@ -24,19 +28,24 @@ STUDENT_ID = Column("student_id", StudentNumber(), ID_ALIASES, required=True)
 # Beside an ID, a name only serves to check it.
 NAME_TO_CHECK = Column("name", PersonName(), NAME_ALIASES, exported=False)
 
+OUT_OF_REACH = "This student is not on the roster of your colleges."
 _STUDENTS_IN_A_PART = 5_000
 
 
 class Roster:
-    """The stored students, found by ID in any letter case."""
+    """The stored students whom an account reaches, found by any ID they have had, in any case."""
 
-    def __init__(self) -> None:
-        students = list(Student.objects.values_list("pk", "number", "name"))
+    def __init__(self, account: Account | None) -> None:
+        self._is_limited = bool(account and account.limited_at)
+        reach = Student.objects.visible_to(account)
+        students = list(reach.values_list("pk", "number", "name"))
         self.numbers = {pk: number for pk, number, _ in students}
         self.names = {pk: name for pk, _, name in students}
-        self._by_number = {number.casefold(): pk for pk, number, _ in students}
-        self._by_number |= {number: pk for pk, number, _ in students}
-        self._padded = {n.lstrip("0"): pk for pk, n, _ in students if n.startswith("0")}
+        former = FormerNumber.objects.values_list("student", "number")
+        known = [*(each for each in former if each[0] in self.numbers), *self.numbers.items()]
+        self._by_number = {number.casefold(): pk for pk, number in known}
+        self._by_number |= {number: pk for pk, number in known}
+        self._padded = {n.lstrip("0"): pk for pk, n in known if n.startswith("0")}
 
     def find(self, number: str) -> int | None:
         return self._by_number.get(number) or self._by_number.get(number.casefold())
@@ -50,6 +59,8 @@ class Roster:
                 f"The roster has {self.numbers[meant]}: the spreadsheet seems to have dropped the "
                 "leading zeros. Format the column as Text and enter the IDs again."
             )
+        if self._is_limited:
+            return OUT_OF_REACH
         return "This student is not on the roster. Correct the ID, or import the roster first."
 
     def by_name(self) -> dict[str, list[int]]:
@@ -59,9 +70,17 @@ class Roster:
         return dict(students)
 
 
+def skip_erased(batch: Batch) -> None:
+    """A file that was exported before an erasure must not bring the student back."""
+    if digests := set(Erasure.objects.values_list("digest", flat=True)):
+        erased = each_distinct(batch.rows["student_id"], lambda n: Erasure.digest_of(n) in digests)
+        batch.skip(erased.eq(True), "Skipped students who were erased")
+
+
 def find_students(batch: Batch) -> None:
     """Add the column `student`, the primary key that each row's ID stands for."""
-    roster, rows = Roster(), batch.rows
+    skip_erased(batch)
+    roster, rows = Roster(batch.account), batch.rows
     rows["student"] = each_distinct(rows["student_id"], roster.find)
     unknown = rows["student"].isna() & rows["student_id"].notna()
     batch.reject(unknown, "student_id", roster.why_unknown)
@@ -73,20 +92,44 @@ def find_students(batch: Batch) -> None:
     batch.rows = rows.drop(columns=["student_id", "name"])
 
 
+def student_column(step: Step) -> str:
+    """The column that would say whose each of a step's rows is."""
+    return "id" if step.model is Student else "student_id"
+
+
+def _students_in(steps: Sequence[Step]) -> set[int]:
+    return {
+        student
+        for step in steps
+        for rows in (step.created, step.after)
+        if student_column(step) in rows
+        for student in rows[student_column(step)].unique().tolist()
+    }
+
+
 class StudentRecordsImporter(Importer):
     def announce(self, steps: Sequence[Step]) -> None:
-        students: set[int] = set()
+        students = _students_in(steps)
         for step in steps:
-            link = "id" if step.model is Student else "student_id"
-            for rows in (step.created, step.after):
-                if link in rows:
-                    students.update(rows[link].unique().tolist())
-            if link not in step.after:
+            if student_column(step) not in step.after:
                 students |= students_of(step.model, step.after[step.pk].tolist())
+            elif step.model is Student and len(step.after):
+                note_reach_changed()
         announce_students(students)
 
+    def check_reach(self, steps: Sequence[Step]) -> None:
+        touched = Student.objects.among(list(_students_in(steps)))
+        if self.is_limited and touched.visible_to(self.account).count() < touched.count():
+            raise RefusalError(
+                Phrase(
+                    "Some of its students have left your colleges since. "
+                    "Ask an admin of all colleges to undo it."
+                )
+            )
+
     def export(self, cohort: int | None) -> Iterator[pd.DataFrame]:
-        students = Student.objects.filter(cohort=cohort) if cohort else Student.objects.all()
+        students = Student.objects.visible_to(self.account)
+        students = students.filter(cohort=cohort) if cohort else students
         ids = list(students.order_by("number").values_list("pk", flat=True))
         for start in range(0, len(ids), _STUDENTS_IN_A_PART):
             yield self.export_part(ids[start : start + _STUDENTS_IN_A_PART])

@@ -1,6 +1,16 @@
 from graduates.models.attributes import AttributeKind, AttributeUse, ExtraAttribute
 from graduates.models.awards import Award, AwardWeight, Competition
-from graduates.models.students import Cohort, College, Gender, Major, Standing, Student
+from graduates.models.history import Erasure, Event
+from graduates.models.shares import Share
+from graduates.models.students import (
+    Cohort,
+    College,
+    FormerNumber,
+    Gender,
+    Major,
+    Standing,
+    Student,
+)
 
 __all__ = [
     "AttributeKind",
@@ -10,9 +20,13 @@ __all__ = [
     "Cohort",
     "College",
     "Competition",
+    "Erasure",
+    "Event",
     "ExtraAttribute",
+    "FormerNumber",
     "Gender",
     "Major",
+    "Share",
     "Standing",
     "Student",
 ]

@@ -5,9 +5,12 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
-from gradcast.accounts.models import Account, Role
+from gradcast.accounts.models import COUNSELLING_ROLES, Account, Role
 from gradcast.encryption import mask_stored
+from gradcast.spelling import fold
+from graduates.models.shares import Share
 
 FIRST_YEAR, LAST_YEAR = 1950, 2100
 
@@ -25,12 +28,44 @@ class Named(models.Model):
         return self.name
 
 
+class Mergeable(Named):
+    """Something that files spell in several ways. A merged duplicate leaves its name here."""
+
+    aliases = models.TextField(
+        _("other names"), blank=True, help_text=_("One to a line. Imports take them for this one.")
+    )
+
+    # Whether merging leaves students' summaries as they are.
+    is_roster_only = False
+
+    class Meta(Named.Meta):
+        abstract = True
+
+    @classmethod
+    def names_by_alias(cls) -> dict[str, str]:
+        """By folded alias. A record's own name is never another's alias."""
+        rows = cls._default_manager.exclude(aliases="").values_list("name", "aliases")
+        names = {fold(alias): name for name, aliases in rows for alias in aliases.splitlines()}
+        for name in cls._default_manager.values_list("name", flat=True) if names else ():
+            names.pop(fold(name), None)
+        return names
+
+
 class College(Named):
+    # Those who are limited to this college, and perhaps others.
+    accounts = models.ManyToManyField(settings.AUTH_USER_MODEL, "colleges", editable=False)
+
     students_path = "college"
 
+    @classmethod
+    def used_among(cls, ids: list[int]) -> list[int]:
+        colleges = cls.objects.filter(pk__among=ids, accounts__isnull=False)
+        return list(colleges.values_list("pk", flat=True))
 
-class Major(Named):
+
+class Major(Mergeable):
     students_path = "major"
+    is_roster_only = True
 
 
 class CohortState(models.TextChoices):
@@ -43,6 +78,9 @@ class CohortQuerySet(models.QuerySet["Cohort"]):
     def open(self) -> Self:
         still_its_year = Q(state=CohortState.AUTOMATIC, year__gte=timezone.localdate().year)
         return self.filter(Q(state=CohortState.OPEN) | still_its_year)
+
+    def years(self) -> list[int]:
+        return list(self.values_list("year", flat=True))
 
     def graduating(self) -> "Cohort | None":
         """The cohort that the office is working on: the next to graduate, or else the last."""
@@ -90,6 +128,9 @@ class Standing(models.TextChoices):
     GRADUATED = "graduated"
 
 
+COUNTED_STANDINGS = (Standing.ENROLLED, Standing.GRADUATED)
+
+
 class EncryptedNumberField(models.CharField):
     """Holds ciphertext. `shown` is the masked form, the only one that reports may use."""
 
@@ -97,22 +138,34 @@ class EncryptedNumberField(models.CharField):
 
 
 class StudentQuerySet(models.QuerySet["Student"]):
-    def visible_to(self, account: Account) -> Self:
-        """The one rule of who reaches which students."""
-        return self.filter(counsellor=account) if account.role == Role.COUNSELLOR else self
+    def visible_to(self, account: Account | None) -> Self:
+        """The one rule of who reaches which students. None is the command line."""
+        students = self
+        if account and account.role == Role.COUNSELLOR:
+            students = students.filter(counsellor__in=Share.caseloads_of(account))
+        if account and account.limited_at:
+            students = students.filter(college__in=account.college_ids)
+        return students
+
+    def with_number(self, number: str) -> Self:
+        """The student who has this ID, or had it."""
+        former = FormerNumber.objects.filter(number=number).values_list("student", flat=True)
+        return self.filter(Q(number=number) | Q(pk__in=list(former)))
 
     def counted(self) -> Self:
         """Deferred and withdrawn students leave their cohort's rates, lists and forecasts."""
-        return self.filter(standing__in=[Standing.ENROLLED, Standing.GRADUATED])
+        return self.filter(standing__in=COUNTED_STANDINGS)
 
     def among(self, ids: list[int] | None) -> Self:
         return self if ids is None else self.filter(pk__among=ids)
 
     def search(self, text: str) -> Self:
-        found = self
-        for word in text.split()[:8]:
-            found = found.filter(Q(name__icontains=word) | Q(number__icontains=word))
-        return found
+        """By parts of the name or ID, or by a whole former ID."""
+        words = [Q(name__icontains=w) | Q(number__icontains=w) for w in text.split()[:8]]
+        if not words:
+            return self
+        former = FormerNumber.objects.filter(number__iexact=text.strip())
+        return self.filter(Q(*words) | Q(pk__in=list(former.values_list("student", flat=True))))
 
 
 class Student(models.Model):
@@ -136,8 +189,9 @@ class Student(models.Model):
         "caseload",
         null=True,
         blank=True,
-        limit_choices_to=~Q(role=Role.API),
+        limit_choices_to=Q(role__in=COUNSELLING_ROLES),
     )
+    opted_out = models.BooleanField(_("has opted out of forecasts"), default=False, editable=False)
     # Text by the name of an ExtraAttribute.
     extra = models.JSONField(default=dict, blank=True, editable=False)
 
@@ -163,5 +217,27 @@ class Student(models.Model):
         return reverse("student", args=[self.pk])
 
     @property
+    def shown_name(self) -> str:
+        return self.name or self.number
+
+    @property
+    def is_counted(self) -> bool:
+        return self.standing in COUNTED_STANDINGS
+
+    @property
     def masked_id_card(self) -> str:
         return mask_stored(self.id_card)
+
+
+class FormerNumber(models.Model):
+    """An ID that a student had, or that a merged duplicate had. It still finds the student."""
+
+    student = models.ForeignKey(Student, models.CASCADE, "former_numbers")
+    number = models.CharField(_("student ID"), max_length=64, unique=True)
+
+    class Meta:
+        verbose_name = _("former student ID")
+        verbose_name_plural = _("former student IDs")
+
+    def __str__(self) -> str:
+        return self.number

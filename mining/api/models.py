@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from gradcast.accounts.access import IsAdmin, IsOffice, account_of
+from gradcast.accounts.access import IsFullAdmin, IsOffice, account_of
 from gradcast.runs.api import RunSerializer, accepted
 from mining.api.training import ComparingSerializer, TrainingSerializer, start
 from mining.jobs import comparison_job, publishing_job, training_job
@@ -53,7 +53,7 @@ class ModelViewSet(viewsets.ReadOnlyModelViewSet):
 
     def get_permissions(self) -> list[Any]:
         # A tree's counts can be subtracted down to single students' outcomes.
-        by_action = {"create": IsAdmin, "publish": IsAdmin, "tree": IsOffice}
+        by_action = {"create": IsFullAdmin, "publish": IsFullAdmin, "tree": IsOffice}
         return [by_action.get(self.action, permissions.IsAuthenticated)()]
 
     @extend_schema(request=TrainingSerializer, responses={202: RunSerializer})

@@ -32,18 +32,22 @@ def evaluate(
     groups: pd.DataFrame | None = None,
     seed: int = 0,
     on_progress: Progress | None = None,
+    on_backtest: Callable[[pd.DataFrame], None] | None = None,
 ) -> dict[str, Any]:
     """Return held-out figures as JSON: a backtest where cohorts allow, else cross-validation.
 
     `labels`, `cohorts` and `groups` match the frame by position. The model never sees `groups`:
     each of its columns, such as gender, only divides up the errors. `on_progress(done, total)` is
-    called before the first fit and after each one, and may raise to cancel.
+    called before the first fit and after each one, and may raise to cancel. `on_backtest` is given
+    the tested rows' chances, a column for each class, if the figures are a backtest's.
     """
     if groups is not None and len(groups) != len(frame):
         raise ValueError("The groups must have one entry for every row.")
     exam = Examination(frame, labels, cohorts, seed)
     advance = progress_counter(on_progress, len(exam.splits))
     figures, forecast = exam.sit(learner, lambda model, split: advance())
+    if on_backtest and exam.backtest:
+        on_backtest(pd.DataFrame(forecast, frame.index[exam.tested], exam.classes.tolist()))
     if groups is not None:
         figures["groups"] = group_figures(groups.iloc[exam.tested], exam.answers, forecast)
     return figures

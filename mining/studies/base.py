@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import pandas as pd
 from django.db.models import Exists, OuterRef, QuerySet
@@ -112,6 +112,10 @@ class Study:
             if each.key not in allowed or (allowed[each.key].protected and not each.protected)
         ]
 
+    def backtest_rates(self, table: StudyTable, held_out: pd.DataFrame) -> dict[str, Any] | None:
+        """How well held-out chances, a column for each class, foretold each group's final rate."""
+        return None
+
     def completed(self, given: Mapping[str, object]) -> Mapping[str, object]:
         """Typed values, with any others that follow from them."""
         return given
@@ -125,6 +129,10 @@ class Study:
         waiting = self.awaiting_forecast() if among is None else self.awaiting_forecast() & among
         still_waiting = Exists(waiting.filter(pk=OuterRef("student")))
         return Forecast.objects.filter(still_waiting, study=self.name, withdrawn_at=None)
+
+    def lapsed_forecasts(self) -> QuerySet[Forecast]:
+        still_waiting = Exists(self.awaiting_forecast().filter(pk=OuterRef("student")))
+        return Forecast.objects.filter(~still_waiting, study=self.name, withdrawn_at=None)
 
 
 def as_category(value: object) -> str | None:

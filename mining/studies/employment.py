@@ -85,12 +85,12 @@ class EmploymentStudy(Study):
 
     def classes(self) -> list[TargetClass]:
         return [
-            TargetClass(each.code, each.name, None if each.placed is None else not each.placed)
+            TargetClass(each.code, each.label, None if each.placed is None else not each.placed)
             for each in OutcomeClass.objects.all()
         ]
 
     def awaiting_forecast(self) -> StudentQuerySet:
-        return Student.objects.counted().filter(outcome_is_open())
+        return Student.objects.counted().filter(outcome_is_open(), opted_out=False)
 
     def cell_type(self, attribute: Attribute) -> CellType | None:
         is_band = self.options.bands and attribute.key in self.options.add
@@ -133,6 +133,24 @@ class EmploymentStudy(Study):
         ]
         frame = frame[[each.key for each in chosen]]
         return StudyTable(chosen, frame, facts["_label"], facts["_cohort"], groups, caveat=caveat)
+
+    def backtest_rates(self, table: StudyTable, held_out: pd.DataFrame) -> dict[str, Any] | None:
+        from mining.learners.final_rates import backtest
+
+        adverse = {each.code: each.adverse for each in self.classes()}
+        if any(adverse[code] is None for code in held_out):
+            return None
+        finished = Student.objects.among(held_out.index.tolist()).exclude(in_open_cohort())
+        graduates = read_frame(
+            finished.order_by("number"),
+            "pk",
+            cohort="cohort_id",
+            group="major_id",
+            placed="summary__placed",
+            reported_on="summary__outcome__reported_on",
+        ).set_index("pk")
+        chance = held_out[[code for code in held_out if not adverse[code]]].sum(axis=1)
+        return backtest(graduates.assign(chance=chance.reindex(graduates.index)))
 
     def values(self, students: StudentQuerySet, attributes: Sequence[Attribute]) -> pd.DataFrame:
         return self._read(students, attributes, {})[0]

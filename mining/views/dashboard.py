@@ -3,7 +3,8 @@ from django.shortcuts import render
 
 from employment.models import Summary
 from employment.open_outcomes import provisional
-from employment.placement_rates import placement_of
+from employment.placement_rates import placement_of, undecided_classes
+from employment.population import LivePopulation
 from gradcast.accounts.access import account_of, for_office
 from mining.models import DEFAULT_STUDY, TrainedModel
 from mining.outlook import outlook_of
@@ -24,7 +25,8 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "whole": whole,
         "majors": majors,
         "largest_class": max((each.total for each in whole.classes), default=0),
-        "placement": placement_of(students),
+        "placement": placement_of(LivePopulation(students)),
+        "unmarked": undecided_classes(LivePopulation(students)),
         "reported_unplaced": students.counted().filter(provisional()).count(),
         **model_context(model),
     }

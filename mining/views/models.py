@@ -5,9 +5,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from gradcast.accounts.access import account_of, for_admins, for_office
+from gradcast.accounts.access import account_of, for_full_admins, for_office
 from gradcast.errors import RefusalError
-from gradcast.pages import page_of
+from gradcast.paging import page_of
 from gradcast.runs.views import follow
 from mining.charts import calibration_chart, sweep_chart
 from mining.forms import TableForm, TrainingForm
@@ -27,7 +27,7 @@ def model_list(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-@for_admins
+@for_full_admins
 def train(request: HttpRequest) -> HttpResponse:
     form = TrainingForm(request.POST)
     if form.is_valid():
@@ -38,7 +38,7 @@ def train(request: HttpRequest) -> HttpResponse:
     return _list_page(request, form)
 
 
-@for_admins
+@for_full_admins
 def mine(request: HttpRequest) -> HttpResponse:
     form = TableForm(request.POST, request.FILES) if request.method == "POST" else TableForm()
     if form.is_valid():
@@ -133,7 +133,7 @@ def export(request: HttpRequest, pk: int, file_type: str) -> HttpResponse:
 
 
 @require_POST
-@for_admins
+@for_full_admins
 def publish(request: HttpRequest, pk: int) -> HttpResponse:
     model = _model(request, pk)
     try:

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 
 from gradcast.accounts.access import account_of, for_office
 from gradcast.audit import audit
-from gradcast.pages import page_of
+from gradcast.paging import page_of
 from gradcast.sheets.writing import download
 from graduates.models import Student
 from mining.models import Forecast, TrainedModel

@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from employment.models import Destination, Employer, EmployerSize, Outcome, Summary
+from employment.models import Destination, Employer, EmployerSize, Outcome, Spell
 from graduates.changes import announce_everyone
 from tests.actions import bring, exported, refusal
 
@@ -49,7 +49,7 @@ def test_the_class_follows_the_mapping(cells, expected):
 def test_a_sub_code_is_kept_and_an_assumed_size_is_counted():
     bring("outcomes", f"{HEADER}1,271,,,,")
     assert exported("outcomes", "destination", "status") == [("271", SMALL)]
-    assert Summary.objects.filter(size_assumed=True).count() == 1
+    assert Spell.objects.filter(size_assumed=True).count() == 1
 
 
 @pytest.mark.parametrize("destination", ["99", "10 升学", "gone fishing"])

@@ -43,5 +43,7 @@ def test_a_sub_code_is_not_seeking_whenever_its_parent_is(cast):
     bring("graduates", "student_id\n1\n2\n3")
     bring("outcomes", "student_id,destination\n1,10\n2,721\n3,729")
     assert report(cast.admin, "standard=nace")["rate"] == 1
-    Destination.objects.filter(code="72").update(not_seeking=False)
+    idle = Destination.objects.get(code="72")
+    edited = {"name": idle.name, "outcome_class": idle.outcome_class_id}
+    cast.admin.browser.post(f"/admin/employment/destination/{idle.pk}/change/", edited)
     assert report(cast.admin, "standard=nace")["rate"] == 1 / 3

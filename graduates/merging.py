@@ -1,0 +1,113 @@
+"""Making one record of two that describe the same student, major or employer."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import Model
+from django.utils.translation import gettext_noop
+
+from gradcast.accounts.models import Account
+from gradcast.audit import audit
+from gradcast.change_clock import note_students_left
+from gradcast.database import writing_records
+from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
+from gradcast.spelling import fold, letters
+from graduates.changes import announce_students, students_of
+from graduates.events import record_event
+from graduates.models import Student
+from graduates.models.students import Mergeable
+from graduates.personal_data import described
+
+_LEGAL_FORM = re.compile(
+    r"^the\b|(\b(co|company|corp|corporation|inc|ltd|limited|llc|plc|gmbh)\b\W*)+$"
+    r"|((股份)?有限(责任)?)?公司$|专业$"
+)
+
+
+def merge_students(*, kept: Student, duplicate: Student, by: Account) -> None:
+    """Where both have a value the kept student's counts, and the other goes to the timeline."""
+    with writing_records():
+        kept, duplicate = _reloaded([kept, duplicate])
+        set_aside = [*_differences(kept, duplicate), *_move_records(duplicate, kept)]
+        _fill_blanks(kept, duplicate)
+        kept.extra = duplicate.extra | kept.extra
+        kept.opted_out |= duplicate.opted_out
+        duplicate.delete()
+        kept.save()
+        kept.former_numbers.create(number=duplicate.number)
+        what = Phrase("Merged with the duplicate %(number)s", number=duplicate.number)
+        record_event([kept.pk], by, what, "\n".join(set_aside))
+        announce_students([kept.pk])
+        note_students_left()
+        audit(by, gettext_noop("Merged two students"), students=[kept.number, duplicate.number])
+
+
+def merge_named(*, kept: Mergeable, duplicates: Sequence[Mergeable], by: Account) -> None:
+    with writing_records():
+        kept, *duplicates = _reloaded([kept, *duplicates])
+        names = [each.name for each in duplicates]
+        aliases = [line for each in (kept, *duplicates) for line in each.aliases.splitlines()]
+        for duplicate in duplicates:
+            for link in _links_to(kept):
+                rows = link.related_model._default_manager.filter(**{link.field.name: duplicate})
+                rows.update(**{link.field.name: kept})
+            _fill_blanks(kept, duplicate)
+            duplicate.delete()
+        kept.aliases = "\n".join(dict.fromkeys([*aliases, *names]))
+        kept.save()
+        announce_students(students_of(type(kept), [kept.pk]), roster_only=kept.is_roster_only)
+        audit(by, gettext_noop("Merged duplicates"), f"{', '.join(names)} → {kept.name}")
+
+
+def look_alikes(model: type[Mergeable]) -> list[list[int]]:
+    """Groups whose names differ only in case, punctuation or legal form."""
+    groups = defaultdict(list)
+    for pk, name in model._default_manager.values_list("pk", "name"):
+        groups[letters(_LEGAL_FORM.sub("", name.casefold())) or fold(name)].append(pk)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _reloaded(records: Sequence[Any]) -> list[Any]:
+    stored = type(records[0])._default_manager.in_bulk([each.pk for each in records])
+    if len(stored) < len(records):
+        raise RefusalError(Phrase("One of these has been merged or deleted meanwhile."))
+    return [stored[each.pk] for each in records]
+
+
+def _links_to(record: Model) -> list[Any]:
+    links: Any = record._meta.related_objects
+    return [link for link in links if not getattr(link.related_model, "is_derived", False)]
+
+
+def _fill_blanks(kept: Model, duplicate: Model) -> None:
+    for field in kept._meta.concrete_fields:
+        if getattr(kept, field.attname) in (None, ""):
+            setattr(kept, field.attname, getattr(duplicate, field.attname))
+
+
+def _differences(kept: Model, duplicate: Model) -> list[str]:
+    ours = described(kept)
+    return [
+        f"{label}: {value}"
+        for label, value in described(duplicate).items()
+        if ours.get(label, value) != value
+    ]
+
+
+def _move_records(duplicate: Student, kept: Student) -> Iterator[str]:
+    """Move each row that can be moved, and describe those that clash with the kept student's."""
+    for link in _links_to(kept):
+        rows = link.related_model._default_manager
+        for row in rows.filter(student=duplicate):
+            try:
+                with transaction.atomic():
+                    rows.filter(pk=row.pk).update(student=kept)
+            except IntegrityError:
+                values = ", ".join(f"{label}: {value}" for label, value in described(row).items())
+                yield f"{row._meta.verbose_name} ({values})"
+                if hasattr(row, "absorb"):
+                    rows.get(student=kept).absorb(row)
