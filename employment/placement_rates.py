@@ -37,13 +37,15 @@ class Placement:
     def placed(self) -> int | None:
         return None if self.undecided else self.surely_placed
 
-    @property
-    def knowledge_rate(self) -> float | None:
-        return self.known / self.graduates if self.graduates else None
+    def fraction(self, standard: str) -> tuple[int | None, int]:
+        """For one of STANDARDS, or "knowledge": who is counted, and out of how many."""
+        if standard == "knowledge":
+            return self.known, self.graduates
+        return self.placed, self.graduates if standard == "moe" else self.known - self.not_seeking
 
     def rate(self, standard: str = "moe") -> float | None:
-        base = self.graduates if standard == "moe" else self.known - self.not_seeking
-        return self.placed / base if base and self.placed is not None else None
+        part, base = self.fraction(standard)
+        return part / base if base and part is not None else None
 
 
 def figure_tests(population: Population) -> dict[str, Q]:

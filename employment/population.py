@@ -85,8 +85,8 @@ class FrozenPopulation(Population):
     student_key = "student_id"
     is_pending = Q(is_pending=True)
 
-    def __init__(self, snapshot: Snapshot, where: Q) -> None:
-        self.rows, self._names = snapshot.rows.filter(where), snapshot.names
+    def __init__(self, snapshot: Snapshot, *tests: Q) -> None:
+        self.rows, self._snapshot = snapshot.rows.filter(*tests), snapshot
 
     def stored_names(self, column: str, keys: list[int]) -> dict[int, str]:
-        return {key: self._names[column][str(key)] for key in keys}
+        return {key: self._snapshot.names[column][str(key)] for key in keys}

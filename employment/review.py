@@ -32,12 +32,24 @@ def check_not_in_future(day: date) -> None:
         raise ValidationError(gettext("This date is in the future."))
 
 
+def check_agrees(submission: Submission) -> None:
+    told = submission.told_class
+    if told and told.placed is False and (submission.employer or submission.monthly_salary):
+        raise ValidationError(gettext("An unplaced student has no employer or salary."))
+
+
 def waiting() -> QuerySet[Submission]:
     return Submission.objects.filter(state=SubmissionState.SUBMITTED)
 
 
+def submissions_for(account: Account) -> QuerySet[Submission]:
+    if account.reaches_everyone:
+        return Submission.objects.all()
+    return Submission.objects.filter(student__in=Student.objects.visible_to(account))
+
+
 def waiting_for(account: Account) -> QuerySet[Submission]:
-    return waiting().filter(student__in=Student.objects.visible_to(account))
+    return submissions_for(account) & waiting()
 
 
 def returned() -> QuerySet[Submission]:

@@ -15,6 +15,7 @@ class Chart:
     categories: Sequence[str] = ()
     # "x" and "y" for axes that run from 0 to 1, "diagonal" for the line of chance, "log" for y.
     # Categories stand as bars, unless marked "lines", or "rows" for bars that lie; and "stacked".
+    # "quiet" draws every series after the first in grey, as something to compare with.
     marks: Sequence[str] = ()
     # The style of each series, where they are outcome classes.
     colours: Sequence[str] = ()

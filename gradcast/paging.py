@@ -25,6 +25,18 @@ class KeyPaginator(Paginator):
         return Page(rows.filter(pk__in=self.keys(number)), number, self)
 
 
+class _BareKeyPaginator(KeyPaginator):
+    def page(self, number: int | str) -> Page:
+        number = self.validate_number(number)
+        return Page(self.keys(number), number, self)
+
+
 def page_of(request: HttpRequest, rows: Any, size: int = 50) -> Page:
     paginator = KeyPaginator if isinstance(rows, QuerySet) else Paginator
     return paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def page_of_keys(request: HttpRequest, rows: QuerySet[Any], size: int = 50) -> Page:
+    """A page that holds only the rows' primary keys."""
+    keys = rows.values_list("pk", flat=True)
+    return _BareKeyPaginator(keys, size).get_page(request.GET.get("page"))

@@ -88,6 +88,8 @@ REPORTS = {
 # Each is asked once a day for the jobs that are due.
 DAILY_JOBS = [
     "mining.jobs.due_withdrawals",
+    "employment.snapshots.due_snapshots",
+    "mining.digest.due_digests",
 ]
 
 MIDDLEWARE = [

@@ -21,7 +21,7 @@ api = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
     path("", include("graduates.api")),
-    path("", include("employment.api")),
+    path("", include("employment.api.urls")),
     path("", include("mining.api.urls")),
 ]
 
@@ -41,6 +41,7 @@ urlpatterns = [
     path("imports/<int:pk>/bad-rows/", imports.bad_rows, name="bad-rows"),
     path("imports/templates/<slug:kind>/", imports.template, name="import-template"),
     path("exports/<slug:kind>/", imports.export, name="export"),
+    path("", include("graduates.urls")),
     path("", include("employment.urls")),
     path("", include("mining.urls")),
     path("api/v1/", include((api, "api"))),

@@ -1,5 +1,8 @@
+from typing import Any
+
 import django_filters
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from rest_framework import permissions, serializers, viewsets
 from rest_framework.routers import SimpleRouter
 
@@ -52,6 +55,10 @@ class GraduateViewSet(viewsets.ReadOnlyModelViewSet):
     def get_queryset(self) -> QuerySet[Student]:
         students = Student.objects.visible_to(account_of(self.request))
         return students.select_related("major", "college", "counsellor").defer("extra")
+
+    def get_object(self) -> Student:
+        students: Any = self.filter_queryset(self.get_queryset())
+        return get_object_or_404(students.with_number(self.kwargs["student_id"]))
 
 
 router = SimpleRouter()

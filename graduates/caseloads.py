@@ -1,5 +1,6 @@
 """Giving students to counsellors, and sharing caseloads."""
 
+from django.db.models import Q
 from django.utils.translation import gettext_noop
 
 from gradcast.accounts.models import Account
@@ -11,6 +12,8 @@ from gradcast.phrases import Phrase
 from graduates.events import record_event
 from graduates.models import Share, Student
 from graduates.models.students import StudentQuerySet
+
+NO_COUNSELLOR = Q(counsellor=None) | Q(counsellor__is_active=False)
 
 
 def assign(*, students: StudentQuerySet, counsellor: Account | None, by: Account) -> int:

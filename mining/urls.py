@@ -1,13 +1,18 @@
 from django.urls import path
 
-from mining.views import comparisons, dashboard, models, students
+from mining.views import actions, comparisons, dashboard, lists, models, students
 
 urlpatterns = [
-    path("", dashboard.dashboard, name="home"),
+    path("", dashboard.home, name="home"),
     path("dashboard/", dashboard.dashboard, name="dashboard"),
-    path("students/", students.student_list, name="students"),
+    path("week/", lists.student_list, {"name": "week"}, name="week"),
+    path("students/", lists.student_list, {"name": "students"}, name="students"),
+    path("lists/<slug:name>/save/", lists.save_filter, name="save-filter"),
+    path("lists/<slug:name>/together/", actions.act_together, name="act-together"),
+    path("filters/<int:pk>/delete/", lists.delete_filter, name="delete-filter"),
     path("students/<int:pk>/", students.student_detail, name="student"),
     path("students/<int:pk>/what-if/", students.what_if, name="what-if"),
+    path("students/<int:pk>/do/<slug:action>/", actions.act, name="act"),
     path("models/", models.model_list, name="models"),
     path("models/train/", models.train, name="train"),
     path("models/mine/", models.mine, name="mine"),

@@ -1,10 +1,13 @@
-"""The parts of a student's page that this app serves."""
+"""The parts of pages that this app serves."""
 
 from typing import Any
 
 from django import template
+from django.utils.translation import gettext
 
 from employment.models import Summary
+from employment.review import waiting_for
+from gradcast.accounts.models import Account
 from graduates.models import Student
 
 register = template.Library()
@@ -12,20 +15,24 @@ register = template.Library()
 
 @register.inclusion_tag("employment/summary_panel.html")
 def summary_panel(student: Student) -> dict[str, Any]:
-    summary = Summary.objects.filter(student=student).first() or Summary()
+    row = Summary.objects.filter(student=student).first() or Summary()
     lines = [
-        ("Professional courses", summary.professional_score, summary.professional_grade),
-        ("Public basic courses", summary.basic_score, summary.basic_grade),
-        ("Practical courses", summary.practical_score, summary.practical_grade),
-        ("All courses", summary.overall_score, ""),
-        ("Courses failed", summary.failed_courses, ""),
+        (
+            gettext("Professional courses"),
+            row.professional_score,
+            row.get_professional_grade_display(),
+        ),
+        (gettext("Public basic courses"), row.basic_score, row.get_basic_grade_display()),
+        (gettext("Practical courses"), row.practical_score, row.get_practical_grade_display()),
+        (gettext("All courses"), row.overall_score, ""),
+        (gettext("Courses failed"), row.failed_courses, ""),
     ]
-    if summary.competition_points != 0:
-        lines.append(("Competitions", summary.competition_points, summary.competition_ability))
+    if row.competition_points != 0:
+        ability = row.get_competition_ability_display()
+        lines.append((gettext("Competitions"), row.competition_points, ability))
     return {"lines": [line for line in lines if line[1] is not None or line[2]]}
 
 
-@register.inclusion_tag("employment/outcomes_panel.html")
-def outcomes_panel(student: Student) -> dict[str, Any]:
-    related = ["destination", "stated_class", "employer", "employer_type"]
-    return {"outcomes": student.outcomes.select_related(*related).order_by("-reported_on")}
+@register.simple_tag
+def approvals_waiting(account: Account) -> int:
+    return waiting_for(account).count()

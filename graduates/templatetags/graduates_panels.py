@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import template
+from django.utils.translation import gettext
 
 from graduates.models import AwardWeight, ExtraAttribute, Student
 
@@ -11,18 +12,22 @@ register = template.Library()
 
 @register.inclusion_tag("graduates/details_panel.html")
 def details_panel(student: Student) -> dict[str, Any]:
-    cadre = {True: "Yes", False: "No", None: ""}[student.class_cadre]
+    cadre = {True: gettext("Yes"), False: gettext("No"), None: ""}[student.class_cadre]
     details = [
-        ("Gender", student.get_gender_display()),
-        ("Class cadre", cadre),
-        ("English level", student.english_level),
-        ("Political status", student.political_status),
-        ("Origin", student.origin),
-        ("ID number", student.masked_id_card),
-        ("Email", student.email),
-        ("Phone", student.phone),
-        ("Standing", student.get_standing_display()),
-        ("Counsellor", student.counsellor),
+        (gettext("Gender"), student.get_gender_display()),
+        (gettext("Class cadre"), cadre),
+        (
+            gettext("English level"),
+            gettext("None") if student.english_level == "none" else student.english_level,
+        ),
+        (gettext("Political status"), student.political_status),
+        (gettext("Origin"), student.origin),
+        (gettext("ID number"), student.masked_id_card),
+        (gettext("Former IDs"), ", ".join(map(str, student.former_numbers.all()))),
+        (gettext("Email"), student.email),
+        (gettext("Phone"), student.phone),
+        (gettext("Standing"), student.get_standing_display()),
+        (gettext("Counsellor"), student.counsellor),
         *((each.name, student.extra.get(each.name)) for each in ExtraAttribute.objects.all()),
     ]
     return {"details": [(label, value) for label, value in details if value]}

@@ -6,19 +6,22 @@ from typing import Any
 import django_filters
 from django.core.exceptions import ValidationError
 from django.db.models import F, QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext
 from drf_spectacular.utils import extend_schema
 from rest_framework import permissions, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
 from rest_framework.validators import ProhibitSurrogateCharactersValidator
 
-from employment.api import SMALLEST_GROUP
+from employment.reports.small_groups import SMALLEST_GROUP
 from gradcast.accounts.access import account_of
-from gradcast.accounts.models import Role
 from gradcast.errors import RefusalError
 from graduates.api import STUDENT_ID_IN_PATH
 from graduates.models import Student
-from mining.models import TABLE_STUDY, Forecast, TrainedModel
+from graduates.models.students import StudentQuerySet
+from mining.models import DEFAULT_STUDY, TABLE_STUDY, Forecast, ReplacedForecast, TrainedModel
 from mining.studies import study_named
 from mining.wording import Wording
 
@@ -70,7 +73,7 @@ class ForecastSerializer(serializers.Serializer):
         }
 
     def _reasons(self, wording: Wording, forecast: Forecast) -> Iterator[dict[str, Any]]:
-        is_outsider = account_of(self.context["request"]).role == Role.API
+        is_outsider = not account_of(self.context["request"]).is_in_office
         wider = wording.model.rows
         for reason in wording.reasons(forecast):
             shown: dict[str, Any] = {"text": reason.text, "attribute": reason.attribute}
@@ -105,6 +108,23 @@ class ForecastFilter(django_filters.FilterSet):
     min_risk = django_filters.NumberFilter("risk", "gte")
 
 
+class PinSerializer(serializers.Serializer):
+    model = serializers.IntegerField(
+        required=False, min_value=1, max_value=2**31, help_text="Set by `next`. Leave it out."
+    )
+
+
+def numbered(forecasts: QuerySet[Any]) -> QuerySet[Any]:
+    return forecasts.annotate(number=F("student__number"))
+
+
+def with_parameter_in_links(response: Response, name: str, value: object) -> Response:
+    for link in ("next", "previous"):
+        if response.data[link]:
+            response.data[link] = replace_query_param(response.data[link], name, str(value))
+    return response
+
+
 class ForecastViewSet(viewsets.ReadOnlyModelViewSet):
     """The published model's forecast for each student whose outcome is open."""
 
@@ -117,8 +137,36 @@ class ForecastViewSet(viewsets.ReadOnlyModelViewSet):
     paged_by = "student_id"
 
     def get_queryset(self) -> QuerySet[Forecast]:
-        reach = Student.objects.visible_to(account_of(self.request))
-        return study_named().current_forecasts(reach).annotate(number=F("student__number"))
+        return numbered(study_named().current_forecasts(self._reach()))
+
+    def get_object(self) -> Forecast:
+        student = self._reach().with_number(self.kwargs["student_id"])
+        forecasts = numbered(study_named().current_forecasts(student))
+        return get_object_or_404(self.filter_queryset(forecasts))
+
+    @extend_schema(parameters=[PinSerializer])
+    def list(self, request: Request) -> Response:
+        """Each `next` names the model, so that a pull is of one model even across a publish."""
+        pin = PinSerializer(data=request.query_params)
+        pin.is_valid(raise_exception=True)
+        published = TrainedModel.objects.filter(study=DEFAULT_STUDY, is_published=True)
+        model = pin.validated_data.get("model") or published.values_list("pk", flat=True).first()
+        page = self._page(self.get_queryset().filter(model=model))
+        # Asked in this order, a publish between the two queries cannot lose a page.
+        if model and not page and not published.filter(pk=model).exists():
+            replaced = ReplacedForecast.objects.filter(study=DEFAULT_STUDY, model=model)
+            if not replaced.exists():
+                raise RefusalError(gettext("That model's forecasts are gone. Start again."))
+            waiting = study_named().awaiting_forecast() & self._reach()
+            page = self._page(numbered(replaced.filter(student__in=waiting)))
+        response = self.get_paginated_response(self.get_serializer(page, many=True).data)
+        return with_parameter_in_links(response, "model", model)
+
+    def _reach(self) -> StudentQuerySet:
+        return Student.objects.visible_to(account_of(self.request))
+
+    def _page(self, forecasts: QuerySet[Any]) -> Any:
+        return self.paginate_queryset(self.filter_queryset(forecasts))
 
     @extend_schema(request=TrialSerializer, responses={200: ForecastSerializer})
     def create(self, request: Request) -> Response:
@@ -129,7 +177,7 @@ class ForecastViewSet(viewsets.ReadOnlyModelViewSet):
         trial.is_valid(raise_exception=True)
         model = trial.validated_data.get("model") or TrainedModel.objects.published()
         if model is None:
-            raise RefusalError("No model is published yet.")
+            raise RefusalError(gettext("No model is published yet."))
         try:
             forecast = trial_forecast(model, trial.validated_data["attributes"])
         except ValidationError as error:

@@ -1,10 +1,12 @@
 from rest_framework.routers import SimpleRouter
 
+from mining.api.changes import ChangeViewSet
 from mining.api.forecasts import ForecastViewSet
 from mining.api.models import ComparisonViewSet, ModelViewSet
 
 router = SimpleRouter()
 router.register("forecasts", ForecastViewSet)
+router.register("forecast-changes", ChangeViewSet, basename="forecast-change")
 router.register("models", ModelViewSet, basename="model")
 router.register("comparisons", ComparisonViewSet)
 urlpatterns = router.urls

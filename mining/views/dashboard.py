@@ -1,15 +1,21 @@
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
-from employment.models import Summary
-from employment.open_outcomes import provisional
-from employment.placement_rates import placement_of, undecided_classes
-from employment.population import LivePopulation
+from employment.models import Spell, Summary
 from gradcast.accounts.access import account_of, for_office
+from gradcast.accounts.models import Role
+from graduates.cohort_choice import CohortForm
 from mining.models import DEFAULT_STUDY, TrainedModel
 from mining.outlook import outlook_of
-from mining.student_lists import CohortForm
 from mining.views.context import model_context
+from mining.views.lists import student_list
+
+
+@for_office
+def home(request: HttpRequest) -> HttpResponseBase:
+    if account_of(request).role == Role.COUNSELLOR:
+        return student_list(request, "week")
+    return dashboard(request)
 
 
 @for_office
@@ -20,14 +26,15 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     students = form.students()
     model = TrainedModel.objects.light().published()
     whole, majors = outlook_of(students, model)
+    assumed = Spell.objects.filter(student__in=students.counted(), until=None, size_assumed=True)
     context = {
         "form": form,
         "whole": whole,
         "majors": majors,
         "largest_class": max((each.total for each in whole.classes), default=0),
-        "placement": placement_of(LivePopulation(students)),
-        "unmarked": undecided_classes(LivePopulation(students)),
-        "reported_unplaced": students.counted().filter(provisional()).count(),
+        "unmarked": [each.target for each in whole.classes if each.target.adverse is None],
+        "size_assumed": assumed.count(),
+        "home_section": "dashboard",
         **model_context(model),
     }
     if model is None:

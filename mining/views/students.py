@@ -1,49 +1,19 @@
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from employment import review
+from employment.models import Case
 from gradcast.accounts.access import account_of, for_office
-from gradcast.audit import audit
-from gradcast.paging import page_of
-from gradcast.sheets.writing import download
 from graduates.models import Student
-from mining.models import Forecast, TrainedModel
-from mining.student_lists import StudentListForm, list_sheet, with_forecasts
+from mining.models import Forecast
 from mining.studies import study_named
+from mining.timeline import timeline_of
 from mining.tree_display import viewer_data
 from mining.views.context import model_context
 from mining.what_if import WhatIfForm
 from mining.wording import Wording
-
-
-@for_office
-def student_list(request: HttpRequest) -> HttpResponseBase:
-    context = model_context(TrainedModel.objects.light().published())
-    wording = context["wording"]
-    form = StudentListForm(request.GET, account_of(request), wording)
-    if file_type := request.GET.get("export"):
-        audit(account_of(request), "Exported a list of students", form.cohort_label)
-        return download("students", file_type, list_sheet(form.students(), wording))
-
-    page = page_of(request, form.students().values_list("pk", flat=True))
-    rows = [
-        {
-            "student": student,
-            "forecast": forecast,
-            "predicted": forecast and wording.by_code[forecast.predicted],
-            "chance": forecast and max(forecast.probabilities),
-            "reason": forecast and wording.in_brief(forecast),
-        }
-        for student, forecast in with_forecasts(list(page), wording)
-    ]
-    context |= {
-        "form": form,
-        "page": page,
-        "rows": rows,
-        "anyone": bool(rows) or form.reach.exists(),
-    }
-    return render(request, "mining/students.html", context)
 
 
 @for_office
@@ -52,7 +22,14 @@ def student_detail(request: HttpRequest, pk: int) -> HttpResponse:
     related = ["major", "college", "counsellor", "summary__outcome_class"]
     student = get_object_or_404(students.select_related(*related), pk=pk)
     forecast = _forecasts(request).filter(student=student).first()
-    context = {"student": student, **model_context(forecast.model if forecast else None)}
+    context = {
+        "student": student,
+        "case": Case.objects.filter(student=student).first(),
+        "pending": review.waiting().filter(student=student).first(),
+        "returned": review.returned().filter(student=student).first(),
+        "timeline": timeline_of(student),
+        **model_context(forecast.model if forecast else None),
+    }
     if forecast:
         wording = context["wording"]
         context |= {

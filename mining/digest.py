@@ -1,0 +1,70 @@
+"""Monday's digest. It has counts and a link, and no student's name: email is not private."""
+
+import logging
+from datetime import date, timedelta
+from smtplib import SMTPRecipientsRefused
+
+from django.conf import settings
+from django.core import mail
+from django.db.models import Count, QuerySet
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone, translation
+
+from employment import review
+from gradcast.accounts.models import Account
+from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
+from gradcast.runs.execution import Work
+from gradcast.runs.queue import Job
+from graduates.models import Cohort, Student
+from mining.student_filters import long_uncontacted, needs_help, step_is_due
+
+logger = logging.getLogger(__name__)
+
+
+def _unsent(today: date) -> QuerySet[Account]:
+    readers = Account.objects.counselling().filter(wants_digest=True).exclude(email="")
+    return readers.exclude(digest_sent_on__gte=today - timedelta(days=today.weekday()))
+
+
+def due_digests(today: date) -> list[Job]:
+    is_due = settings.SENDS_MAIL and _unsent(today).exists()
+    return [Job("mining.digest.send_digests", Phrase("Send the weekly digest"))] * is_due
+
+
+def send_digests(work: Work) -> None:
+    today = timezone.localdate()
+    accounts = list(_unsent(today))
+    for done, account in enumerate(accounts):
+        work.report(done / len(accounts), Phrase("Sending"))
+        try:
+            with translation.override(account.language or settings.LANGUAGE_CODE):
+                _send(account)
+        except SMTPRecipientsRefused:
+            logger.warning("The mail server refused the address of account %s.", account.pk)
+        except OSError as error:
+            why = Phrase("The mail server cannot be used: %(error)s", error=str(error))
+            raise RefusalError(why) from None
+        # At once, so that another attempt sends nobody a second copy.
+        Account.objects.filter(pk=account.pk).update(digest_sent_on=today)
+    with work.committing():
+        work.result = {}
+
+
+def _send(account: Account) -> None:
+    reach = Student.objects.visible_to(account)
+    cohorts = Cohort.objects.filter(pk__in=reach.values("cohort"))
+    graduating = cohorts.graduating()
+    listed = (reach.filter(cohort=graduating) if graduating else reach).counted()
+    counts = listed.filter(needs_help()).aggregate(
+        open=Count("pk"), uncontacted=Count("pk", filter=long_uncontacted())
+    ) | {
+        "due": reach.filter(step_is_due()).count(),
+        "returned": review.returned().filter(student__in=reach).count(),
+        "waiting": review.waiting_for(account).count() if account.is_admin else 0,
+    }
+    if any(counts.values()):
+        link = settings.SITE_URL and settings.SITE_URL + reverse("week")
+        body = render_to_string("mining/digest.txt", counts | {"link": link})
+        mail.send_mail(translation.gettext("Your week in Gradcast"), body, None, [account.email])

@@ -1,0 +1,147 @@
+"""The report `hindsight`: a finished cohort's forecasts beside what happened."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Sum, When
+from django.utils.translation import gettext, gettext_lazy
+
+from employment.models import Outcome
+from employment.open_outcomes import in_open_cohort
+from employment.reports.base import Report
+from employment.reports.tables import Column, Row, Table
+from gradcast.frames import read_frame
+from gradcast.templatetags.display import percent_range
+from graduates.models import Cohort, Major, Student
+from graduates.models.students import CohortQuerySet, StudentQuerySet
+from mining.models import DEFAULT_STUDY, Forecast, TrainedModel
+
+_RISK_EDGES = [0, 0.05, 0.1, 0.2, 0.4, 0.6, 1]
+_BY = {"band": "band", "major_id": "student__major_id"}
+
+
+class HindsightReport(Report):
+    name = "hindsight"
+    title = gettext_lazy("Hindsight")
+    purpose = gettext_lazy("Last year's forecasts beside what happened.")
+
+    @classmethod
+    def usual_cohort(cls, cohorts: CohortQuerySet) -> Cohort | None:
+        return cohorts.exclude(pk__in=cohorts.open()).first()
+
+    def make_tables(self) -> list[Table]:
+        groups = self._forecasts().values(*_BY.values(), "student__summary__placed")
+        rows = read_frame(
+            groups.annotate(students=Count("*"), expected=Sum("risk")).order_by(),
+            *("band", "students", "expected"),
+            major_id="student__major_id",
+            placed="student__summary__placed",
+        )
+        if rows.empty:
+            return self._from_backtest()
+        self.notes.append(
+            gettext(
+                "Each student counts with the last forecast made before their outcome was final. "
+                "Help that came of a forecast may itself have changed the outcome."
+            )
+        )
+        rows["unplaced"] = rows["students"].where(rows["placed"].eq(False), 0)
+        rows["major_id"] = rows["major_id"].fillna(0)
+        bands = {i: percent_range(_RISK_EDGES[i : i + 2]) for i in range(len(_RISK_EDGES) - 1)}
+        return [
+            _table(
+                "by_risk", gettext("By forecast risk"), gettext("Risk"), _rows(rows, "band", bands)
+            ),
+            _table(
+                "by_major",
+                gettext("By major"),
+                gettext("Major"),
+                _rows(rows, "major_id", _majors()),
+            ),
+        ]
+
+    def students(self, where: Mapping[str, str]) -> StudentQuerySet:
+        picks = {_BY[name]: int(where[name]) or None for name in where.keys() & {"major_id"}}
+        picks |= {"band": int(where["band"])} if "band" in where else {}
+        picks |= {"student__summary__placed": False} if "unplaced" in where else {}
+        return Student.objects.filter(pk__in=self._forecasts().filter(**picks).values("student"))
+
+    def _forecasts(self) -> QuerySet[Forecast]:
+        # In an open cohort only the placed are final, which would flatter every forecast.
+        finished = self.scope.students().counted().exclude(in_open_cohort())
+        forecasts = Forecast.objects.filter(
+            student__in=finished.exclude(summary__placed=None),
+            study=DEFAULT_STUDY,
+            risk__isnull=False,
+        )
+        # A model with a caveat may have learnt from the very students whom it then forecast.
+        for model in TrainedModel.objects.exclude(caveat="").only("created_at"):
+            known = Outcome.objects.filter(reported_on__lte=model.created_at)
+            forecasts = forecasts.exclude(
+                Q(model=model) & Exists(known.filter(student=OuterRef("student")))
+            )
+        steps = (When(risk__lt=edge, then=i) for i, edge in enumerate(_RISK_EDGES[1:-1]))
+        return forecasts.annotate(band=Case(*steps, default=len(_RISK_EDGES) - 2))
+
+    def _from_backtest(self) -> list[Table]:
+        """For an office's first year, when no earlier cohort was ever forecast."""
+        scope, model = self.scope, TrainedModel.objects.light().published()
+        tested = model and model.rate_backtest
+        # The backtest's groups span all colleges.
+        is_whole = (not scope.account or scope.account.reaches_everyone) and not scope.college
+        groups = pd.DataFrame(tested["groups"] if tested and is_whole else [])
+        for column, chosen in (("cohort", scope.year), ("group", scope.major)):
+            groups = groups[groups[column] == chosen] if chosen and len(groups) else groups
+        if groups.empty or not scope.students().exists():
+            self.notes.append(gettext("No student of a closed cohort here was ever forecast."))
+            return []
+        self.notes.append(
+            gettext(
+                "These students were never forecast, so this is the backtest: what a model trained "
+                "only on the cohorts before them would have said."
+            )
+        )
+        rows = groups.assign(
+            major_id=groups["group"],
+            expected=(1 - groups["expected"]) * groups["students"],
+            unplaced=((1 - groups["actual"]) * groups["students"]).round(),
+        )
+        unlinked = [Row(each.name, each.cells) for each in _rows(rows, "major_id", _majors())]
+        return [_table("by_major", gettext("By major"), gettext("Major"), unlinked)]
+
+
+def _majors() -> dict[int, str]:
+    return dict(Major.objects.values_list("pk", "name")) | {0: gettext("No major")}
+
+
+def _rows(groups: pd.DataFrame, by: str, names: dict[int, str]) -> list[Row]:
+    sums: dict[Any, Any] = (
+        groups.groupby(by)[["students", "expected", "unplaced"]].sum().to_dict("index")
+    )
+    return [
+        Row(
+            name,
+            {
+                "students": int(each["students"]),
+                "expected_unplaced": round(each["expected"]),
+                "unplaced": int(each["unplaced"]),
+                "forecast_risk": each["expected"] / each["students"],
+                "unplaced_share": each["unplaced"] / each["students"],
+            },
+            {by: key},
+        )
+        for key, name in names.items()
+        if (each := sums.get(key))
+    ]
+
+
+def _table(key: str, title: str, heading: str, rows: list[Row]) -> Table:
+    columns = [
+        Column("students", gettext("Students"), where={}),
+        Column("expected_unplaced", gettext("Forecast to be unplaced")),
+        Column("unplaced", gettext("Were unplaced"), where={"unplaced": 1}),
+        Column("forecast_risk", gettext("Mean risk"), "share"),
+        Column("unplaced_share", gettext("Share unplaced"), "share", {"unplaced": 1}),
+    ]
+    return Table(key, title, heading, columns, rows, drawn=["forecast_risk", "unplaced_share"])

@@ -1,0 +1,117 @@
+"""Monday's list and the list of students, and their saved filters."""
+
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+
+from employment import review
+from gradcast.accounts.access import account_of, for_office
+from gradcast.audit import audit
+from gradcast.dialogs import answer_form
+from gradcast.errors import RefusalError
+from gradcast.paging import page_of_keys
+from gradcast.phrases import Phrase
+from gradcast.sheets.writing import download
+from graduates.models.students import StudentQuerySet
+from mining.models import SavedFilter, TrainedModel
+from mining.student_filters import ListFilter, StudentFilter, WeekFilter, step_is_due
+from mining.student_lists import list_sheet, rows_of
+from mining.urgency import ranks_by_forecast
+from mining.views.context import model_context
+from mining.wording import Wording
+
+FILTERS: dict[str, type[StudentFilter]] = {"week": WeekFilter, "students": ListFilter}
+_FOLLOW_UPS_LISTED = 8
+_LONGEST_QUERY = SavedFilter._meta.get_field("query").max_length or 0
+
+
+def export_list(
+    request: HttpRequest, students: StudentQuerySet, wording: Wording | None, file_type: str
+) -> HttpResponseBase:
+    detail = Phrase("Students: %(count)s", count=students.count())
+    audit(account_of(request), gettext_noop("Exported a list of students"), detail)
+    return download("students", file_type, list_sheet(students, wording))
+
+
+@for_office
+def student_list(request: HttpRequest, name: str) -> HttpResponseBase:
+    account = account_of(request)
+    context = model_context(TrainedModel.objects.light().published())
+    wording = context["wording"]
+    form = FILTERS[name](request.GET, account, wording)
+    if file_type := request.GET.get("export"):
+        return export_list(request, form.students(), wording, file_type)
+
+    page = page_of_keys(request, form.students())
+    context |= {
+        "form": form,
+        "list_name": name,
+        "home_section": name,
+        "page": page,
+        "rows": rows_of(list(page), wording),
+        "anyone": bool(page) or form.reach.exists(),
+        "saved_filters": account.saved_filters.filter(page=name),
+        "query": _filters_in(request.GET),
+    }
+    if name == "week":
+        context |= _weeks_work(form.reach) | {"by_forecast": ranks_by_forecast(wording)}
+    return render(request, f"mining/{name}.html", context)
+
+
+def _weeks_work(reach: StudentQuerySet) -> dict[str, Any]:
+    """What waits for an answer, whatever the list is filtered by."""
+    due = reach.filter(step_is_due()).order_by("case__next_step_on", "pk")
+    returned = review.returned().filter(student__in=reach).select_related("student")
+    return {
+        "due": due.select_related("case").defer("extra")[:_FOLLOW_UPS_LISTED],
+        "due_count": due.count(),
+        "returned": returned.order_by("pk")[:_FOLLOW_UPS_LISTED],
+        "pending_count": review.waiting().filter(student__in=reach).count(),
+    }
+
+
+def _filters_in(query: QueryDict) -> str:
+    kept = QueryDict(mutable=True)
+    kept.update({name: query[name] for name in query if query[name] and name != "page"})
+    return kept.urlencode()
+
+
+class SaveFilterForm(forms.Form):
+    title, button = _("Save this filter"), _("Save")
+    explanation = _(
+        "To share it, send its address. Whoever opens that sees only their own students."
+    )
+    name = forms.CharField(
+        label=_("Name"), max_length=60, widget=forms.TextInput({"autofocus": True})
+    )
+
+
+@for_office
+def save_filter(request: HttpRequest, name: str) -> HttpResponseBase:
+    if name not in FILTERS:
+        raise Http404
+    query = _filters_in(request.GET)
+
+    def save(form: SaveFilterForm) -> str:
+        if len(query) > _LONGEST_QUERY:
+            raise RefusalError(gettext("This filter is too long to save."))
+        key = {"account": account_of(request), "page": name, "name": form.cleaned_data["name"]}
+        SavedFilter.objects.update_or_create({"query": query}, **key)
+        return gettext("Saved.")
+
+    form = SaveFilterForm(request.POST or None)
+    return answer_form(request, form, save, back=f"{reverse(name)}?{query}")
+
+
+@require_POST
+@for_office
+def delete_filter(request: HttpRequest, pk: int) -> HttpResponse:
+    saved = get_object_or_404(account_of(request).saved_filters, pk=pk)
+    saved.delete()
+    return redirect(saved.page)
