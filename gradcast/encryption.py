@@ -12,13 +12,16 @@ from functools import cache
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from django.conf import settings
+from django.utils.translation import gettext_lazy as _
 
 from gradcast.errors import RefusalError
 from gradcast.installation import Installation, this_installation
+from gradcast.phrase_fields import phrase_of
 
-_WRONG_KEY = (
-    "This process has another encryption key than the one this database's ID numbers and files "
-    "were stored with. Set GRADCAST_ENCRYPTION_KEY to the same value on every machine."
+_WRONG_KEY = _(
+    "This process has another encryption key than the one this database's ID "
+    "numbers and files were stored with. Set GRADCAST_ENCRYPTION_KEY to the "
+    "same value on every machine."
 )
 
 
@@ -34,7 +37,7 @@ def check_key() -> None:
     if not installation.key_fingerprint:
         Installation.objects.update(key_fingerprint=fingerprint)
     elif installation.key_fingerprint != fingerprint:
-        raise RefusalError(_WRONG_KEY)
+        raise RefusalError(phrase_of(_WRONG_KEY))
 
 
 def encrypt(data: bytes) -> bytes:
@@ -54,7 +57,7 @@ def _unseal(data: bytes | memoryview) -> bytes:
     try:
         return _cipher(settings.ENCRYPTION_KEY).decrypt(bytes(data), None)
     except InvalidTag:
-        raise RefusalError(_WRONG_KEY) from None
+        raise RefusalError(phrase_of(_WRONG_KEY)) from None
 
 
 def encrypt_text(text: str) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import QuerySet
 from django.http import FileResponse
+from django.utils.translation import gettext
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, parsers, serializers, status, views, viewsets
@@ -51,7 +52,7 @@ class ImportOptionsSerializer(serializers.Serializer):
 
     def validate_mapping(self, mapping: Any) -> dict[str, str]:
         if not isinstance(mapping, dict) or any("\0" in header for header in mapping):
-            raise serializers.ValidationError('Give an object, as in {"Header": "field"}.')
+            raise serializers.ValidationError(gettext('Give an object, as in {"Header": "field"}.'))
         return {header: serializers.CharField().run_validation(f) for header, f in mapping.items()}
 
     def over(self, earlier: Options) -> Options:
@@ -141,7 +142,9 @@ class ExportView(views.APIView):
     def get(self, request: Request, kind: str) -> FileResponse:
         """All records of one kind, in the columns that import again unchanged."""
         if kind not in settings.IMPORTERS:
-            raise exceptions.NotFound(f"Choose one of: {', '.join(settings.IMPORTERS)}.")
+            raise exceptions.NotFound(
+                gettext("Choose one of: %(kinds)s.") % {"kinds": ", ".join(settings.IMPORTERS)}
+            )
         query = ExportQuerySerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
         cohort = query.validated_data.get("cohort")

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from django.db.models import QuerySet
+from django.utils.translation import gettext
 
 from gradcast.encryption import mask
 from gradcast.frames import each_distinct, objects
@@ -14,7 +16,7 @@ from gradcast.importing.cell_types import CellType, ColumnInFile
 from gradcast.importing.declaration import Importer
 from gradcast.importing.headers import Mapping
 from gradcast.importing.options import Options
-from gradcast.sheets.table import Table, name_rows
+from gradcast.sheets.table import Table, name_rows, rows_wording
 
 # The column of `Batch.rows` that says which of the table's rows a record came from.
 SOURCE = "_source"
@@ -44,8 +46,10 @@ class Batch:
         self._add_problems(
             np.flatnonzero(table.overlong),
             "",
-            "The row has more cells than the header. Put quotation marks around any value that "
-            "contains the separator.",
+            gettext(
+                "The row has more cells than the header. Put quotation marks around any "
+                "value that contains the separator."
+            ),
         )
         self.rows = pd.DataFrame({SOURCE: np.arange(len(table.row_numbers))})
         nothing = objects([None] * len(self.rows))
@@ -69,12 +73,16 @@ class Batch:
     def has(self, field: str) -> bool:
         return field in self.mapping.fields
 
-    def require(self, field: str, remedy: str = "This cell must be filled.") -> None:
+    def require(self, field: str, remedy: str = "") -> None:
         """Reject rows with no value in a field, unless its cell has been faulted already."""
         header = self.mapping.fields.get(field, "")
         faulted = [part[SOURCE][part["column"] == header] for part in self._problems]
         reported = self.rows[SOURCE].isin(pd.concat(faulted) if faulted else [])
-        self.reject(self.rows[field].isna() & ~reported, field, remedy)
+        self.reject(
+            self.rows[field].isna() & ~reported,
+            field,
+            remedy or gettext("This cell must be filled."),
+        )
 
     def reject(
         self, where: pd.Series, field: str, remedy: str | pd.Series | Callable[[Any], str]
@@ -95,7 +103,8 @@ class Batch:
     def note_rows(self, where: pd.Series, text: str) -> None:
         if where.any():
             sources = np.unique(self.rows[SOURCE][where])
-            self.notes.append(f"{text}: {name_rows(self.table.row_numbers[sources])}.")
+            rows = name_rows(self.table.row_numbers[sources])
+            self.notes.append(gettext("%(note)s: %(rows)s.") % {"note": text, "rows": rows})
 
     def skip(self, where: pd.Series, why: str) -> None:
         """Pass over rows that say nothing. Bad rows stay bad."""
@@ -121,7 +130,7 @@ class Batch:
             clashing = record[record.isin(record[~is_copy][lambda ids: ids.duplicated()])]
             self._reject_clashes(repeated[SOURCE][clashing.index], clashing, key_description)
             copies = pd.Series(self.rows.index.isin(repeated.index[is_copy]), self.rows.index)
-            self.skip(copies, "Skipped exact repeats of earlier rows")
+            self.skip(copies, gettext("Skipped exact repeats of earlier rows"))
         if self.bad_row_count:
             self.rows = self.rows[self.is_good]
 
@@ -130,11 +139,15 @@ class Batch:
         rows_of: dict[int, dict[int, None]] = defaultdict(dict)
         for each, number in zip(record.tolist(), numbers.tolist(), strict=True):
             rows_of[each][number] = None
-        remedies = {
-            each: f"{name_rows(sorted(rows)).capitalize()}: the same {what} "
-            "with different values. Keep one, or make them agree."
-            for each, rows in rows_of.items()
-        }
+        translated = cache(gettext)
+        advice = gettext(
+            "%(rows)s: the same %(what)s with different values. Keep one, or make them agree."
+        )
+        remedies = {}
+        for each, rows in rows_of.items():
+            template, values = rows_wording(sorted(rows))
+            named = (translated(template) % values).capitalize()
+            remedies[each] = advice % {"rows": named, "what": what}
         header = next(iter(self._cell_types), "")
         self._add_problems(sources, header, record.map(remedies))
 

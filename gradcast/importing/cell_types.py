@@ -9,16 +9,21 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db.models import Model
+from django.utils.translation import get_language, gettext
+from django.utils.translation import gettext_lazy as _
 
 from gradcast.encryption import mask
 from gradcast.importing.options import Options
 from gradcast.sheets.cells import UNCALCULATED
 from gradcast.spelling import Spellings, fold, letters
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 Reader = Callable[[str], Any]
 
@@ -35,9 +40,10 @@ _GROUPED_DIGITS = re.compile(
     r"(?P<whole>[1-9]\d{0,2}((,\d{3})+|(\.\d{3}){2,}|( \d{3}){2,}))([.,]00?)?"
 )
 _LONG_NUMBER = re.compile(r"\d{14,}[\dXx]|\d{6}[ -]\d{8}[ -]\d{3}[\dXx]|\b\d{3}-\d\d-\d{4}\b")
-LOST_DIGITS = (
-    "The spreadsheet stored this long number as a number and lost digits. Format the column as "
-    "Text, enter or paste the numbers again from their source, and save the file again."
+LOST_DIGITS = _(
+    "The spreadsheet stored this long number as a number and lost digits. "
+    "Format the column as Text, enter or paste the numbers again from their "
+    "source, and save the file again."
 )
 
 
@@ -55,7 +61,8 @@ class ColumnInFile:
     notes: list[str] = field(default_factory=list)
 
     def note(self, text: str) -> None:
-        if (sentence := f"{self.header}: {text}") not in self.notes:
+        sentence = gettext("%(header)s: %(note)s") % {"header": self.header, "note": text}
+        if sentence not in self.notes:
             self.notes.append(sentence)
 
 
@@ -68,13 +75,21 @@ def mask_long_numbers(text: str) -> str:
     return _LONG_NUMBER.sub(lambda found: mask(found[0]), text)
 
 
+def spelling_to_show(spellings: Iterable[str]) -> str:
+    """The first, or for a reader of Chinese the first in Chinese: either imports again."""
+    first, *others = spellings
+    if not (get_language() or "").startswith("zh"):
+        return first
+    return next((each for each in (first, *others) if re.match("[\u3400-\u9fff]", each)), first)
+
+
 def narrow(text: str) -> str:
     """Full-width digits and letters as their ordinary forms."""
     return unicodedata.normalize("NFKC", text)
 
 
 class CellType:
-    hint = "Text"
+    hint: "StrOrPromise" = _("Text")
     is_text = True
 
     def reader(self, column: ColumnInFile) -> Reader:
@@ -101,11 +116,15 @@ class CellType:
                 continue
             try:
                 if _SHEET_ERROR.fullmatch(text):
-                    raise CellError("The cell's formula failed. Correct it, or empty the cell.")
+                    raise CellError(
+                        gettext("The cell's formula failed. Correct it, or empty the cell.")
+                    )
                 if text == UNCALCULATED:
                     raise CellError(
-                        "The cell's formula has no saved result. Open the file in Excel or "
-                        "LibreOffice and save it again."
+                        gettext(
+                            "The cell's formula has no saved result. Open the file in Excel or "
+                            "LibreOffice and save it again."
+                        )
                     )
                 values[position] = read(text)
             except CellError as error:
@@ -125,7 +144,10 @@ class Text(CellType):
         if not self.multiline and not text.isprintable():
             text = " ".join(text.split())
         if len(text) > self.longest:
-            raise CellError(f"This is longer than {self.longest:,} characters. Shorten it.")
+            raise CellError(
+                gettext("This is longer than %(longest)s characters. Shorten it.")
+                % {"longest": f"{self.longest:,}"}
+            )
         return text
 
 
@@ -162,7 +184,7 @@ class Code(Text):
     """An ID or code: always text, whatever a spreadsheet took it for."""
 
     longest: int = 64
-    hint = "Text. Leading zeros are kept"
+    hint = _("Text. Leading zeros are kept")
 
     def reader(self, column: ColumnInFile) -> Reader:
         long_numbers = [text for text in column.texts if len(text) > 16 and text.isdigit()]
@@ -176,7 +198,7 @@ class Code(Text):
 
     def _refuse_long_numbers(self, text: str) -> Any:
         if len(text) > 16 and text.isdigit():
-            raise CellError(LOST_DIGITS)
+            raise CellError(str(LOST_DIGITS))
         return self.read(text)
 
     def read(self, text: str) -> Any:
@@ -184,7 +206,7 @@ class Code(Text):
             text = narrow(text) if narrow(text).isascii() else text
             text = re.sub(r"^['`](?=[A-Za-z][\w/-]*\d$)", "", text)
             if _LOST_DIGITS.fullmatch(text):
-                raise CellError(LOST_DIGITS)
+                raise CellError(str(LOST_DIGITS))
             if re.fullmatch(r"\d+[.,]00?", text):
                 text = re.split("[.,]", text)[0]
             elif grouped := _GROUPED_DIGITS.fullmatch(text):
@@ -195,19 +217,19 @@ class Code(Text):
 @dataclass
 class Email(Text):
     longest: int = 254
-    hint = "An email address"
+    hint = _("An email address")
 
     def read(self, text: str) -> Any:
         address = narrow(super().read(text)).removeprefix("mailto:")
         try:
             validate_email(address)
         except ValidationError:
-            raise CellError("Write one email address, such as name@example.edu.") from None
+            raise CellError(gettext("Write one email address, such as name@example.edu.")) from None
         return address
 
 
 class Choice(CellType):
-    """One of a set of values, each known by several spellings. The first is the one shown."""
+    """One of a set of values, each known by several spellings."""
 
     def __init__(self, spellings: Mapping[Any, Iterable[str]] | None = None) -> None:
         self._spellings = spellings or {}
@@ -216,11 +238,15 @@ class Choice(CellType):
         return self._spellings
 
     def allowed(self) -> list[str]:
-        return [next(iter(words)) for value, words in self.spellings().items() if value is not None]
+        return [
+            spelling_to_show(words)
+            for value, words in self.spellings().items()
+            if value is not None
+        ]
 
     @property
     def hint(self) -> str:  # type: ignore[override]
-        return f"One of: {', '.join(self.allowed())}"
+        return gettext("One of: %(values)s") % {"values": ", ".join(self.allowed())}
 
     def means_nothing(self, text: str) -> bool:
         # "None" can be an answer, so the reader decides.
@@ -230,7 +256,9 @@ class Choice(CellType):
         pairs = [(word, value) for value, words in self.spellings().items() for word in words]
         known = {letters(word): value for word, value in pairs if letters(word)}
         known |= {fold(word): value for word, value in pairs}
-        remedy = f"This is not understood. Write one of: {', '.join(self.allowed())}."
+        remedy = gettext("This is not understood. Write one of: %(values)s.") % {
+            "values": ", ".join(self.allowed())
+        }
 
         def read(text: str) -> Any:
             word = fold(text).removesuffix(".0")

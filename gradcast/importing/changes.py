@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from django.db.models import Field
+from django.utils.translation import gettext
 
 from gradcast.importing.history import Step
 
@@ -30,7 +31,7 @@ def list_changes(steps: list[Step]) -> list[dict[str, str]]:
 
 def shown_value(field: Field, value: Any) -> str:
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return gettext("yes") if value else gettext("no")
     if isinstance(value, float):
         return f"{value:g}"
     return str(getattr(field, "shown", dict(field.flatchoices).get)(value) or value)

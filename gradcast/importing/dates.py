@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterable
 from datetime import date, timedelta
 
+from django.utils.formats import date_format
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from gradcast.importing.cell_types import CellError, CellType, ColumnInFile, Reader, narrow
 
 _MONTH_NAMES = [
@@ -22,7 +26,7 @@ _SPREADSHEET_DAY = re.compile(r"[2-6]\d{4}(\.\d+)?")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _EARLIEST_YEAR, _YEARS_AHEAD = 1950, 10
 _ANY_ORDER = ""
-_REMEDY = "Write a real date as year-month-day, such as 2026-11-03."
+_REMEDY = _("Write a real date as year-month-day, such as 2026-11-03.")
 
 
 def date_readings(text: str) -> dict[str, date]:
@@ -87,7 +91,7 @@ def _orders_that_fit(every_reading: Iterable[dict[str, date]]) -> set[str]:
 
 
 class Date(CellType):
-    hint = "A date, best as 2026-11-03. A month or year alone counts as its first day"
+    hint = _("A date, best as 2026-11-03. A month or year alone counts as its first day")
     is_text = False
 
     def reader(self, column: ColumnInFile) -> Reader:
@@ -100,22 +104,38 @@ class Date(CellType):
             found = every_reading[text]
             if re.fullmatch(r"\d{4}\.1", text) and not keeps_zeros:
                 raise CellError(
-                    "This may be January, or October with its zero dropped by the spreadsheet. "
-                    f"Write {text[:4]}-01 or {text[:4]}-10."
+                    gettext(
+                        "This may be January, or October with its zero dropped by the spreadsheet. "
+                        "Write %(year)s-01 or %(year)s-10."
+                    )
+                    % {"year": text[:4]}
                 )
             if _ANY_ORDER in found:
                 return found[_ANY_ORDER]
             if found and not orders:
-                raise CellError(f"The column mixes orders of day and month. {_REMEDY}")
+                raise CellError(
+                    gettext("The column mixes orders of day and month. %(remedy)s")
+                    % {"remedy": _REMEDY}
+                )
             dates = sorted({found[order] for order in orders if order in found})
             if not dates:
-                raise CellError(_REMEDY)
+                raise CellError(str(_REMEDY))
             if len(dates) > 1:
-                meanings = " or ".join(f"{each.day} {each:%B %Y}" for each in dates)
+                meanings = gettext(" or ").join(
+                    date_format(each, gettext("j F Y")) for each in dates
+                )
                 column.questions.setdefault(
                     "date_order",
-                    f"In “{column.header}”, {text} may be {meanings}. Say in which order the file "
-                    f"writes day and month (--date-order {' or '.join(sorted(orders))}).",
+                    gettext(
+                        "In “%(header)s”, %(text)s may be %(meanings)s. Say in which order the "
+                        "file writes day and month (--date-order %(orders)s)."
+                    )
+                    % {
+                        "header": column.header,
+                        "text": text,
+                        "meanings": meanings,
+                        "orders": " or ".join(sorted(orders)),
+                    },
                 )
             return dates[0]
 

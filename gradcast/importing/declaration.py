@@ -11,9 +11,13 @@ from django.utils.module_loading import import_string
 
 from gradcast.accounts.models import Account
 from gradcast.errors import RefusalError
-from gradcast.importing.cell_types import CellType, Text
+from gradcast.importing.cell_types import CellType, Text, spelling_to_show
+from gradcast.phrases import Phrase
+from gradcast.spelling import split_aliases
 
 if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
     from gradcast.importing.batch import Batch
     from gradcast.importing.history import Step
     from gradcast.importing.writer import Writer
@@ -28,20 +32,25 @@ class Column:
     required: bool = False
     exported: bool = True
 
+    @property
+    def label(self) -> str:
+        """Its header in the reader's language. In Chinese that is its first Chinese alias."""
+        return spelling_to_show([self.name, *split_aliases(self.aliases)])
+
 
 class Importer:
     """Columns, a key, and how checked rows become records. The pipeline does the rest."""
 
     kind: ClassVar[str]
-    label: ClassVar[str]
-    description: ClassVar[str]
+    label: ClassVar["StrOrPromise"]
+    description: ClassVar["StrOrPromise"]
     columns: ClassVar[Sequence[Column]]
     # The record that one row makes, and the columns that tell two of them apart after `resolve`.
     model: ClassVar[type[Model]]
     key: ClassVar[Sequence[str]]
-    key_description: ClassVar[str]
+    key_description: ClassVar["StrOrPromise"]
     # What a column that is no field can become, such as an extra attribute. Empty for nothing.
-    open_column_label: ClassVar[str] = ""
+    open_column_label: ClassVar["StrOrPromise"] = ""
 
     def __init__(self, account: Account | None = None) -> None:
         # Whose file or export it is. The command line has no account, and reaches everything.
@@ -50,6 +59,9 @@ class Importer:
     @property
     def is_limited(self) -> bool:
         return bool(self.account and self.account.limited_at)
+
+    def label_of(self, field: str) -> str:
+        return next((each.label for each in self.columns if each.name == field), field)
 
     def lacks(self, fields: set[str]) -> list[str]:
         """The columns that a file with these fields still needs."""
@@ -86,7 +98,13 @@ class Importer:
 
 def importer_for(kind: str, account: Account | None = None) -> Importer:
     if kind not in settings.IMPORTERS:
-        raise RefusalError(f"There is no kind “{kind}”. Choose {', '.join(settings.IMPORTERS)}.")
+        raise RefusalError(
+            Phrase(
+                "There is no kind “%(kind)s”. Choose %(kinds)s.",
+                kind=kind,
+                kinds=", ".join(settings.IMPORTERS),
+            )
+        )
     importer: Importer = import_string(settings.IMPORTERS[kind])(account)
     return importer
 

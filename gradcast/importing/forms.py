@@ -3,6 +3,8 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from gradcast.importing.declaration import importer_for
 from gradcast.importing.models import Import
@@ -14,14 +16,16 @@ from gradcast.importing.options import (
     Options,
 )
 
-_ACCEPT_NEW = "Keep unknown columns as extra attributes, and unknown statuses as new classes"
-_FROM_THE_FILE = [("", "Tell from the file")]
+_ACCEPT_NEW = _("Keep unknown columns as extra attributes, and unknown statuses as new classes")
+_FROM_THE_FILE = [("", _("Tell from the file"))]
 
 
 class UploadForm(forms.Form):
     kind = forms.ChoiceField(choices=[(kind, kind) for kind in settings.IMPORTERS])
     file = forms.FileField(
-        max_length=255, help_text="XLSX, XLS, ODS, CSV or TSV, as your system exports it."
+        label=_("File"),
+        max_length=255,
+        help_text=_("XLSX, XLS, ODS, CSV or TSV, as your system exports it."),
     )
     accept_new = forms.BooleanField(label=_ACCEPT_NEW, required=False)
 
@@ -30,13 +34,15 @@ class OptionsForm(forms.Form):
     """The decisions on a preview, with a field for each of the file's columns."""
 
     sheet = forms.ChoiceField(required=False)
-    date_order = forms.ChoiceField(choices=[*_FROM_THE_FILE, *DATE_ORDERS.items()], required=False)
+    date_order = forms.ChoiceField(
+        label=_("Date order"), choices=[*_FROM_THE_FILE, *DATE_ORDERS.items()], required=False
+    )
     decimal_mark = forms.ChoiceField(
-        choices=[*_FROM_THE_FILE, *DECIMAL_MARKS.items()], required=False
+        label=_("Decimal mark"), choices=[*_FROM_THE_FILE, *DECIMAL_MARKS.items()], required=False
     )
     accept_new = forms.BooleanField(label=_ACCEPT_NEW, required=False)
     skip_bad_rows = forms.BooleanField(
-        label="Import the good rows, and leave the bad ones out", required=False
+        label=_("Import the good rows, and leave the bad ones out"), required=False
     )
 
     def __init__(self, source: Import, data: Any = None) -> None:
@@ -44,12 +50,17 @@ class OptionsForm(forms.Form):
         self.source = source
         self.columns: list[dict[str, Any]] = source.report.get("columns", [])
         sheets = [(name, name) for name in source.report.get("sheets", [])]
-        self.fields["sheet"] = forms.ChoiceField(choices=_FROM_THE_FILE + sheets, required=False)
+        self.fields["sheet"] = forms.ChoiceField(
+            label=_("Sheet"), choices=[*_FROM_THE_FILE, *sheets], required=False
+        )
         if not sheets:
             del self.fields["sheet"]
 
         importer = importer_for(source.kind)
-        targets = [(LEAVE_OUT, "Leave out"), *((c.name, c.name) for c in importer.columns)]
+        targets: list[tuple[str, Any]] = [
+            (LEAVE_OUT, gettext("Leave out")),
+            *((c.name, c.label) for c in importer.columns),
+        ]
         if importer.open_column_label:
             targets.insert(1, (OPEN_COLUMN, importer.open_column_label))
         for position, column in enumerate(self.columns):
@@ -57,7 +68,9 @@ class OptionsForm(forms.Form):
                 choices=targets,
                 initial=column["field"],
                 required=False,
-                widget=forms.Select({"aria-label": f"Read {column['header']} as"}),
+                widget=forms.Select(
+                    {"aria-label": gettext("Read %(header)s as") % {"header": column["header"]}}
+                ),
             )
 
     def settings_fields(self) -> list[forms.BoundField]:

@@ -7,6 +7,7 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
+from django.utils.translation import gettext, gettext_noop
 
 from gradcast.importing.cell_types import narrow
 from gradcast.importing.declaration import Importer
@@ -15,7 +16,8 @@ from gradcast.sheets.table import Table
 from gradcast.spelling import fold, letters, split_aliases
 
 # The column that the sheet of bad rows adds. A corrected sheet comes back with it.
-PROBLEM_HEADER = "What to correct"
+PROBLEM_HEADER = gettext_noop("What to correct")
+PROBLEM_HEADERS = (PROBLEM_HEADER, "修改建议")
 
 _BRACKETED = re.compile(r"[(\[【<][^)\]】>]*[)\]】>]")
 _SOMEONE_ELSE = re.compile(
@@ -25,7 +27,7 @@ _SOMEONE_ELSE = re.compile(
 _NUMBERING = re.compile(r"^(\d{1,2}[.、):]|[qQ]\d+[.:_ ])\s*")
 _ONE_SCRIPT = re.compile(r"[\u3400-\u9fff]+|[^\u3400-\u9fff]+")
 _ROW_COUNTER = re.compile(
-    rf"序号|行号|no|sn|sno|slno|row|index|unnamed\d+|{letters(PROBLEM_HEADER)}|"
+    rf"序号|行号|no|sn|sno|slno|row|index|unnamed\d+|{'|'.join(map(letters, PROBLEM_HEADERS))}|"
 )
 
 
@@ -90,7 +92,7 @@ def _unless_telling(bracketed: re.Match[str]) -> str:
 
 def layout_signature(headers: Iterable[str]) -> str:
     """The same for files with the same columns, in any order."""
-    names = sorted(fold(header) for header in headers if header != PROBLEM_HEADER)
+    names = sorted(fold(header) for header in headers if header not in PROBLEM_HEADERS)
     return hashlib.sha256("\n".join(names).encode()).hexdigest()
 
 
@@ -103,7 +105,7 @@ def map_columns(
     for header, target in remembered.items():
         if fold(header) in by_fold and target not in taken:
             mapping.targets[by_fold[fold(header)]] = target
-            mapping.reasons[by_fold[fold(header)]] = "As chosen before for this layout"
+            mapping.reasons[by_fold[fold(header)]] = gettext("As chosen before for this layout")
     _apply_choices(mapping, importer, table, options.mapping)
     mapping.chosen = list(mapping.targets)
     _match_fields(mapping, importer, table)
@@ -113,19 +115,24 @@ def map_columns(
         if header in mapping.targets:
             continue
         if header in table.unnamed or _ROW_COUNTER.fullmatch(letters(header)):
-            mapping.targets[header], mapping.reasons[header] = LEAVE_OUT, "Not a record's field"
+            mapping.targets[header] = LEAVE_OUT
+            mapping.reasons[header] = gettext("Not a record's field")
         elif importer.wants_open_column(
             header, table.column(header)[1], fields, options.accept_new
         ):
             mapping.targets[header] = OPEN_COLUMN
         else:
-            mapping.targets[header], mapping.reasons[header] = LEAVE_OUT, "Not understood"
+            mapping.targets[header], mapping.reasons[header] = LEAVE_OUT, gettext("Not understood")
     mapping.targets = {header: mapping.targets[header] for header in table.headers}
 
     for name in importer.lacks(fields | ({OPEN_COLUMN} if mapping.open_headers else set())):
+        needed = gettext(" or ").join(map(importer.label_of, name.split(" or ")))
         mapping.faults.append(
-            f"The file has no column for {name}. Add one, or say which column it is "
-            f"(--map 'Header={name.split()[0]}')."
+            gettext(
+                "The file has no column for %(needed)s. Add one, or say which column it is "
+                "(--map 'Header=%(field)s')."
+            )
+            % {"needed": needed, "field": name.split()[0]}
         )
     return mapping
 
@@ -140,16 +147,25 @@ def _apply_choices(
         header = given if given in table.headers else by_fold.get(fold(given))
         if header is None:
             mapping.faults.append(
-                f"The file has no column “{given}”. It has: {', '.join(table.headers)}."
+                gettext("The file has no column “%(given)s”. It has: %(headers)s.")
+                % {"given": given, "headers": ", ".join(table.headers)}
             )
         elif target not in possible:
-            mapping.faults.append(f"There is no field “{target}”. Choose {', '.join(possible)}.")
+            mapping.faults.append(
+                gettext("There is no field “%(target)s”. Choose %(possible)s.")
+                % {"target": target, "possible": ", ".join(possible)}
+            )
         elif mapping.fields.get(target, header) != header:
             mapping.faults.append(
-                f"“{mapping.fields[target]}” and “{header}” are both mapped to {target}. Keep one."
+                gettext("“%(other)s” and “%(header)s” are both mapped to %(label)s. Keep one.")
+                % {
+                    "other": mapping.fields[target],
+                    "header": header,
+                    "label": importer.label_of(target),
+                }
             )
         else:
-            mapping.targets[header], mapping.reasons[header] = target, "As you chose"
+            mapping.targets[header], mapping.reasons[header] = target, gettext("As you chose")
 
 
 def _match_fields(mapping: Mapping, importer: Importer, table: Table) -> None:
@@ -174,10 +190,21 @@ def _match_fields(mapping: Mapping, importer: Importer, table: Table) -> None:
             mapping.targets[header], sureness[name] = name, rank
             continue
         mapping.targets[header] = LEAVE_OUT
-        mapping.reasons[header] = f"“{winner}” already gives {name}"
+        mapping.reasons[header] = gettext("“%(winner)s” already gives %(label)s") % {
+            "winner": winner,
+            "label": importer.label_of(name),
+        }
         differs = not np.array_equal(table.cells(header), table.cells(winner))
         if sureness.get(name) == rank and differs:
             mapping.faults.append(
-                f"Both “{winner}” and “{header}” look like {name}, and they differ. "
-                f"Say which to use (--map '{winner}={name}')."
+                gettext(
+                    "Both “%(winner)s” and “%(header)s” look like %(label)s, and they differ. "
+                    "Say which to use (--map '%(winner)s=%(name)s')."
+                )
+                % {
+                    "winner": winner,
+                    "header": header,
+                    "label": importer.label_of(name),
+                    "name": name,
+                }
             )

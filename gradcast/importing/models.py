@@ -1,6 +1,8 @@
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
@@ -10,11 +12,11 @@ COUNTS = ("new", "changed", "unchanged", "bad")
 
 
 class ImportState(models.TextChoices):
-    UPLOADED = "uploaded", "Not checked"
-    PREVIEWED = "previewed", "Ready to apply"
-    REFUSED = "refused", "Refused"
-    APPLIED = "applied", "Applied"
-    UNDONE = "undone", "Undone"
+    UPLOADED = "uploaded", _("Not checked")
+    PREVIEWED = "previewed", _("Ready to apply")
+    REFUSED = "refused", _("Refused")
+    APPLIED = "applied", _("Applied")
+    UNDONE = "undone", _("Undone")
 
 
 class Import(models.Model):
@@ -50,9 +52,13 @@ class Import(models.Model):
         return reverse("import", args=[self.pk])
 
     @property
+    def kind_name(self) -> str:
+        return Phrase(self.kind)
+
+    @property
     def audit_name(self) -> str:
         # A file's name may be a student's, which has no place in the audit log.
-        return Phrase("Import %(number)s, of %(kind)s", number=self.pk, kind=self.kind)
+        return Phrase("Import %(number)s, of %(kind)s", number=self.pk, kind=self.kind_name)
 
     def stored_file(self) -> "ImportFile":
         """Its content is loaded only when it is used."""
@@ -102,13 +108,14 @@ class ImportStep(models.Model):
 class Layout(models.Model):
     """The mapping that someone chose for files with a certain set of headers."""
 
-    kind = models.CharField(max_length=30)
-    signature = models.CharField(max_length=64)
-    mapping = models.JSONField()
+    kind = models.CharField(_("kind"), max_length=30)
+    signature = models.CharField(_("signature"), max_length=64)
+    mapping = models.JSONField(_("mapping"))
 
     class Meta:
-        verbose_name = "remembered column mapping"
+        verbose_name = _("remembered column mapping")
+        verbose_name_plural = _("remembered column mappings")
         constraints = [models.UniqueConstraint(fields=["kind", "signature"], name="one_layout")]
 
     def __str__(self) -> str:
-        return f"A layout of {self.kind} files"
+        return gettext("A layout of %(kind)s files") % {"kind": gettext(self.kind)}

@@ -5,6 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from gradcast.importing.cell_types import CellError, CellType, ColumnInFile, Reader, narrow
 
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
@@ -39,8 +42,12 @@ class Number(CellType):
 
     @property
     def hint(self) -> str:  # type: ignore[override]
-        bounds = f" from {self.least:g} to {self.most:,.0f}" if math.isfinite(self.most) else ""
-        return f"A number{bounds}"
+        if math.isfinite(self.most):
+            return gettext("A number from %(least)s to %(most)s") % {
+                "least": f"{self.least:g}",
+                "most": f"{self.most:,.0f}",
+            }
+        return gettext("A number")
 
     def reader(self, column: ColumnInFile) -> Reader:
         marks = _marks_in(self._without_unit(text) for text in column.texts if "," in text)
@@ -51,19 +58,29 @@ class Number(CellType):
             found = readings(self._without_unit(text))
             possible = {m: n for m, n in found.items() if self.least <= n <= self.most}
             if not possible:
-                raise CellError(f"Write {self.hint.lower()}.")
+                raise CellError(gettext("Write %(hint)s.") % {"hint": self.hint.lower()})
             if len(set(possible.values())) == 1:
                 return next(iter(possible.values()))
             if not mark and "," in text:
                 column.questions.setdefault(
                     "decimal_mark",
-                    f"In “{column.header}”, {text} may be {possible['point']:g} or "
-                    f"{possible['comma']:g}. Say which decimal mark the file uses "
-                    "(--decimal-mark point or comma).",
+                    gettext(
+                        "In “%(header)s”, %(text)s may be %(point)s or %(comma)s. Say which "
+                        "decimal mark the file uses (--decimal-mark point or comma)."
+                    )
+                    % {
+                        "header": column.header,
+                        "text": text,
+                        "point": f"{possible['point']:g}",
+                        "comma": f"{possible['comma']:g}",
+                    },
                 )
             elif not mark:
                 column.note(
-                    "a point is read as the decimal mark. If it is not, say so (--decimal-mark)."
+                    gettext(
+                        "a point is read as the decimal mark. If it is not, say so "
+                        "(--decimal-mark)."
+                    )
                 )
             return possible[mark or "point"]
 
@@ -91,7 +108,7 @@ _HIGHEST_SALARY = 1e9
 
 
 class MonthlySalary(CellType):
-    hint = "An amount a month: 8000, 8k, 1.2万, 6k-8k (its middle is taken), or 120000/year"
+    hint = _("An amount a month: 8000, 8k, 1.2万, 6k-8k (its middle is taken), or 120000/year")
     is_text = False
 
     def reader(self, column: ColumnInFile) -> Reader:
@@ -106,7 +123,7 @@ class MonthlySalary(CellType):
                 return None
             if _SHORTER_PERIOD.search(header):
                 raise CellError(
-                    "The column is not pay by month or year. Convert it, or leave it out."
+                    gettext("The column is not pay by month or year. Convert it, or leave it out.")
                 )
             if _EXPONENT.fullmatch(text):
                 text = f"{float(text):.2f}"
@@ -114,12 +131,12 @@ class MonthlySalary(CellType):
             bare = _CURRENCY.sub("", _PER_MONTH.sub("", _PER_YEAR.sub("", text)))
             ends = [_AMOUNT.fullmatch(end.strip()) for end in re.split(r"[-–—~至到]| to ", bare)]
             if len(ends) > 2 or not all(ends):
-                raise CellError("Write an amount a month, such as 8000, 8k or 6000-8000.")
+                raise CellError(gettext("Write an amount a month, such as 8000, 8k or 6000-8000."))
             amounts = _amounts([(end[1], end[2]) for end in ends if end], multiple)
             if len(amounts) == 2:
-                column.note("a range counts as its middle.")
+                column.note(gettext("a range counts as its middle."))
             if months == 12:
-                column.note("a yearly amount is divided by 12.")
+                column.note(gettext("a yearly amount is divided by 12."))
             return round(sum(amounts) / len(amounts) / months, 2)
 
         return read
@@ -131,7 +148,7 @@ def _amounts(ends: list[tuple[str, str | None]], column_multiple: float) -> list
         multiple = _MULTIPLES[suffix] if suffix else column_multiple
         found = readings(digits).values()
         if not found:
-            raise CellError("Write an amount a month, such as 8000, 8k or 6000-8000.")
+            raise CellError(gettext("Write an amount a month, such as 8000, 8k or 6000-8000."))
         # Nobody is paid to three decimals: 8.000 is eight thousand, unless a unit follows.
         number = max(found) if multiple == 1 else min(found)
         shared = _MULTIPLES.get(ends[-1][1] or "", multiple)
@@ -139,5 +156,5 @@ def _amounts(ends: list[tuple[str, str | None]], column_multiple: float) -> list
             multiple = shared  # 6-8k
         amounts.append(number * multiple)
     if max(amounts) > _HIGHEST_SALARY:
-        raise CellError("This is too large to be a salary. Correct it, or empty the cell.")
+        raise CellError(gettext("This is too large to be a salary. Correct it, or empty the cell."))
     return amounts

@@ -1,7 +1,13 @@
 from dataclasses import dataclass, field
 
-DATE_ORDERS = {"dmy": "Day, month, year", "mdy": "Month, day, year", "ymd": "Year, month, day"}
-DECIMAL_MARKS = {"point": "Point (1,234.5)", "comma": "Comma (1.234,5)"}
+from django.utils.translation import gettext_lazy as _
+
+DATE_ORDERS = {
+    "dmy": _("Day, month, year"),
+    "mdy": _("Month, day, year"),
+    "ymd": _("Year, month, day"),
+}
+DECIMAL_MARKS = {"point": _("Point (1,234.5)"), "comma": _("Comma (1.234,5)")}
 
 # What a header can be mapped to, besides a field.
 LEAVE_OUT = "ignore"

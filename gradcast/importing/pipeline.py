@@ -18,6 +18,7 @@ from gradcast.importing.changes import count_changes, list_changes
 from gradcast.importing.declaration import Importer, importer_for
 from gradcast.importing.headers import (
     PROBLEM_HEADER,
+    PROBLEM_HEADERS,
     HeaderMatcher,
     layout_signature,
     map_columns,
@@ -27,6 +28,7 @@ from gradcast.importing.models import BadRows, Import, ImportState, ImportStep, 
 from gradcast.importing.options import Options
 from gradcast.importing.undo import undo_steps
 from gradcast.importing.writer import Writer
+from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work
 from gradcast.sheets.reading import WhichSheetError, read_table
 from gradcast.sheets.table import Table
@@ -70,15 +72,17 @@ def process(work: Work, import_id: int, apply: bool) -> None:
     work.result = {"import": source.pk}
     report = Report()
 
-    work.report(0.05, "Reading the file")
+    work.report(0.05, Phrase("Reading the file"))
     table = _read(source, importer, options, report)
-    work.report(0.3, "Checking and writing the rows" if apply else "Checking the rows")
+    work.report(
+        0.3, Phrase("Checking and writing the rows") if apply else Phrase("Checking the rows")
+    )
     batch = None
     try:
         with work.committing():
             source.refresh_from_db(fields=["state"])
             if not source.is_pending:
-                raise RefusalError("This import has already been applied.")
+                raise RefusalError(Phrase("This import has already been applied."))
             source.stored_file()  # An erasure may have taken it since it was read.
             batch = _check(importer, table, options, report) if table else None
             acceptable = _is_acceptable(batch, options, report)
@@ -89,7 +93,7 @@ def process(work: Work, import_id: int, apply: bool) -> None:
             if not acceptable:
                 raise _RefusedError
             if apply and batch:
-                work.report(0.8, "Updating summaries and forecasts")
+                work.report(0.8, Phrase("Updating summaries and forecasts"))
                 _remember(source, batch, writer.steps)
                 importer.announce(writer.steps)
                 audit(work.run.owner, gettext_noop("Applied an import"), source.audit_name)
@@ -101,17 +105,17 @@ def process(work: Work, import_id: int, apply: bool) -> None:
 
 def undo(work: Work, import_id: int) -> None:
     """The job that takes an applied import back."""
-    work.report(0.1, "Restoring the earlier values")
+    work.report(0.1, Phrase("Restoring the earlier values"))
     with work.committing():
         source = Import.objects.get(pk=import_id)
         work.result = {"import": source.pk}
         if source.state != ImportState.APPLIED:
-            raise RefusalError("Only an import that is applied can be undone.")
+            raise RefusalError(Phrase("Only an import that is applied can be undone."))
         steps = [Step.unpack(bytes(step.content)) for step in source.steps.order_by("pk")]
         importer = importer_for(source.kind, work.run.owner)
         importer.check_reach(steps)
         source.report["undo"] = asdict(undo_steps(steps))
-        work.report(0.8, "Updating summaries and forecasts")
+        work.report(0.8, Phrase("Updating summaries and forecasts"))
         importer.announce(steps)
         note_students_left()
         audit(work.run.owner, gettext_noop("Undid an import"), source.audit_name)
@@ -142,13 +146,17 @@ def _read(source: Import, importer: Importer, options: Options, report: Report) 
     report.sheet, report.sheets = reading.sheet, reading.sheets
     if reading.table.headers and reading.table.headers[0].startswith(_GARBLED_MARKS):
         report.faults.append(
-            "The file's text is garbled: it is UTF-8 that was opened as another encoding and "
-            "saved again. Import the original, or open that as UTF-8."
+            gettext(
+                "The file's text is garbled: it is UTF-8 that was opened as another "
+                "encoding and saved again. Import the original, or open that as UTF-8."
+            )
         )
         return None
     # In a file without a header, someone's record stands in for it.
     if any(header != mask_long_numbers(header) for header in reading.table.headers):
-        report.faults.append("The file has no header. Add a first row that names the columns.")
+        report.faults.append(
+            gettext("The file has no header. Add a first row that names the columns.")
+        )
         return None
     return reading.table
 
@@ -161,7 +169,7 @@ def _check(importer: Importer, table: Table, options: Options, report: Report) -
     report.faults += mapping.faults
     if not mapping.faults:
         importer.resolve(batch)
-        batch.settle_repeats(importer.key, importer.key_description)
+        batch.settle_repeats(importer.key, str(importer.key_description))
     report.notes, report.questions = batch.notes, batch.questions
     report.absent, report.absent_count = batch.absent, batch.absent_count
     report.columns = [
@@ -226,18 +234,31 @@ def _save(source: Import, state: ImportState, report: Report, batch: Batch | Non
 
 def _bad_rows(table: Table, problems: pd.DataFrame) -> pd.DataFrame:
     advice: dict[int, str] = {}
+    row_named = gettext("Row %(row)s.")
     for source, column, remedy in problems[[SOURCE, "column", "remedy"]].to_numpy().tolist():
-        lead = advice.get(source) or f"Row {table.row_numbers[source]}."
+        lead = advice.get(source) or row_named % {"row": table.row_numbers[source]}
         advice[source] = f"{lead} {column}: {remedy}" if column else f"{lead} {remedy}"
     sources = np.array(list(advice))
-    cells = {header: table.cells(header)[sources] for header in table.headers}
+    cells = {
+        header: table.cells(header)[sources]
+        for header in table.headers
+        if header not in PROBLEM_HEADERS
+    }
     return pd.DataFrame(cells | {PROBLEM_HEADER: list(advice.values())}, dtype=object)
 
 
 def _why_refused(source: Import, report: Report) -> str:
     bad = source.counts.get("bad", 0)
     reason = " ".join(report.obstacles) or (
-        f"{bad:,} of its rows {'is' if bad == 1 else 'are'} bad. Correct them, or import the "
-        "others without them (--skip-bad-rows)."
+        Phrase(
+            "1 of its rows is bad. Correct them, or import the others without them "
+            "(--skip-bad-rows)."
+        )
+        if bad == 1
+        else Phrase(
+            "%(count)s of its rows are bad. Correct them, or import the others without "
+            "them (--skip-bad-rows).",
+            count=f"{bad:,}",
+        )
     )
-    return f"The file was refused, and nothing was changed. {reason}"
+    return Phrase("The file was refused, and nothing was changed. %(reason)s", reason=reason)

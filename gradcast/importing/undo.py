@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from django.db.models import Model
+from django.utils.translation import gettext
 
 from gradcast.frames import objects, read_frame, update_frame
 from gradcast.importing.history import Step
@@ -25,7 +26,7 @@ class UndoReport:
         self.kept_count += len(ids)
         named = model._default_manager.filter(pk__among=ids[: _KEPT_NAMED - len(self.kept)])
         what = str(model._meta.verbose_name).capitalize()
-        self.kept += [f"{what} {record}: {why}" for record in named.order_by("pk")]
+        self.kept += [why % {"what": what, "record": record} for record in named.order_by("pk")]
 
 
 def undo_steps(steps: list[Step]) -> UndoReport:
@@ -74,7 +75,11 @@ def _restore_changed(step: Step, report: UndoReport) -> None:
     if differs.any():
         update_frame(step.model, restored[differs])
     report.restored += int(differs.sum())
-    report.keep(step.model, now[step.pk][edited].tolist(), "edited since, and that edit is kept.")
+    report.keep(
+        step.model,
+        now[step.pk][edited].tolist(),
+        gettext("%(what)s %(record)s: edited since, and that edit is kept."),
+    )
 
 
 def _differ(one: pd.DataFrame, other: pd.DataFrame, names: list[str]) -> np.ndarray:
@@ -112,8 +117,16 @@ def _remove_created(step: Step, report: UndoReport) -> None:
     removable = [each for each in unedited if each not in used]
     step.model._default_manager.filter(pk__among=removable).delete()
     report.removed += len(removable)
-    report.keep(step.model, now[step.pk][edited].tolist(), "edited since, so it is kept.")
-    report.keep(step.model, sorted(used), "other records rely on it, so it is kept.")
+    report.keep(
+        step.model,
+        now[step.pk][edited].tolist(),
+        gettext("%(what)s %(record)s: edited since, so it is kept."),
+    )
+    report.keep(
+        step.model,
+        sorted(used),
+        gettext("%(what)s %(record)s: other records rely on it, so it is kept."),
+    )
 
 
 def _still_used(model: type[Model], ids: list[Any]) -> set[Any]:

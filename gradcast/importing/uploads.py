@@ -3,12 +3,14 @@
 from dataclasses import asdict
 
 from django.db import transaction
+from django.utils.translation import gettext_noop
 
 from gradcast.accounts.models import Account
 from gradcast.encryption import check_key, encrypt
 from gradcast.errors import RefusalError
 from gradcast.importing.models import Import, ImportFile, ImportState
 from gradcast.importing.options import Options
+from gradcast.phrases import Phrase
 from gradcast.runs.execution import Listener
 from gradcast.runs.models import Run
 from gradcast.runs.queue import Job
@@ -36,8 +38,13 @@ def receive(
 
 def import_job(source: Import, *, apply: bool) -> Job:
     if not source.is_pending:
-        raise RefusalError("This import has already been applied.")
-    title = f"{'Import' if apply else 'Check'} {source}"
+        raise RefusalError(Phrase("This import has already been applied."))
+    title = _title(
+        gettext_noop("Import %(file)s (%(kind)s)")
+        if apply
+        else gettext_noop("Check %(file)s (%(kind)s)"),
+        source,
+    )
     return Job(
         "gradcast.importing.pipeline.process", title, {"import_id": source.pk, "apply": apply}
     )
@@ -45,8 +52,13 @@ def import_job(source: Import, *, apply: bool) -> Job:
 
 def undo_job(source: Import) -> Job:
     if source.state != ImportState.APPLIED:
-        raise RefusalError("Only an import that is applied can be undone.")
-    return Job("gradcast.importing.pipeline.undo", f"Undo {source}", {"import_id": source.pk})
+        raise RefusalError(Phrase("Only an import that is applied can be undone."))
+    title = _title(gettext_noop("Undo %(file)s (%(kind)s)"), source)
+    return Job("gradcast.importing.pipeline.undo", title, {"import_id": source.pk})
+
+
+def _title(template: str, source: Import) -> str:
+    return Phrase(template, file=source.file_name, kind=source.kind_name)
 
 
 @transaction.atomic
@@ -54,7 +66,9 @@ def start(source: Import, job: Job, owner: Account, options: Options | None = No
     """Hand a job on this import to a worker, unless one is at it already."""
     locked = Import.objects.select_for_update().defer("report").get(pk=source.pk)
     if locked.is_busy:
-        raise RefusalError("This import is being worked on. Wait for that to end, or cancel it.")
+        raise RefusalError(
+            Phrase("This import is being worked on. Wait for that to end, or cancel it.")
+        )
     source.run = job.enqueue(owner)
     source.options = asdict(options) if options else locked.options
     source.save(update_fields=["run", "options"])

@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext, gettext_noop, pgettext_lazy
 from django.views.decorators.http import require_POST
 
 from gradcast.accounts.access import account_of, for_admins
@@ -22,6 +22,13 @@ from gradcast.importing.options import LEAVE_OUT, Options
 from gradcast.paging import page_of
 from gradcast.runs.queue import Job
 from gradcast.sheets.writing import download
+
+_COUNT_LABELS = {
+    "new": pgettext_lazy("rows", "New"),
+    "changed": pgettext_lazy("rows", "Changed"),
+    "unchanged": pgettext_lazy("rows", "Unchanged"),
+    "bad": pgettext_lazy("rows", "Bad"),
+}
 
 
 def _imports(request: HttpRequest) -> QuerySet[Import]:
@@ -63,7 +70,7 @@ def import_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "report": source.report,
         "form": OptionsForm(source),
         "obstacles": obstacles,
-        "counts": [(name.capitalize(), source.counts.get(name)) for name in COUNTS],
+        "counts": [(_COUNT_LABELS[name], source.counts.get(name)) for name in COUNTS],
         "left_out": [column["header"] for column in columns if column["field"] == LEAVE_OUT],
         "problems": page_of(request, source.report.get("problems", [])),
     }
@@ -77,12 +84,14 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
     source = _source(request, pk)
     form = OptionsForm(source, request.POST)
     if not form.is_valid():
-        messages.warning(request, "Those choices are not possible for this file.")
+        messages.warning(request, gettext("Those choices are not possible for this file."))
         return redirect(source)
     options = form.options()
     apply = "apply" in request.POST and options == Options(**source.options)
     if "apply" in request.POST and not apply:
-        messages.info(request, "You changed how the file is read, so it is checked again first.")
+        messages.info(
+            request, gettext("You changed how the file is read, so it is checked again first.")
+        )
     return _start(request, source, lambda: uploads.import_job(source, apply=apply), options)
 
 
@@ -132,8 +141,11 @@ def export(request: HttpRequest, kind: str) -> HttpResponseBase:
     year = request.GET.get("cohort", "")
     cohort = int(year) if year.isdecimal() and len(year) == 4 else None
     try:
-        sheet = downloads.export_sheet(kind, cohort, account_of(request))
-        return download(kind, request.GET.get("file_type", "xlsx"), sheet)
+        file_type = request.GET.get("file_type", "xlsx")
+        sheet = downloads.export_sheet(
+            kind, cohort, account_of(request), translated=file_type != "csv"
+        )
+        return download(kind, file_type, sheet)
     except RefusalError as refusal:
         messages.warning(request, str(refusal))
         return redirect("imports")

@@ -14,6 +14,7 @@ from django.utils.module_loading import import_string
 
 from gradcast.database import writing_records
 from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
 from gradcast.runs.models import Run, RunState, fresh_lease
 
 logger = logging.getLogger(__name__)
@@ -101,19 +102,24 @@ def execute(run: Run, listener: Listener | None = None) -> None:
     except (StoppedError, KeyboardInterrupt):
         work.end(RunState.CANCELLED)
     except RefusalError as refusal:
-        work.end(RunState.FAILED, str(refusal))
+        work.end(RunState.FAILED, refusal.args[0])  # str() would flatten a phrase.
     except (OperationalError, InterfaceError) as error:
         logger.warning("Run %s lost the database: %s", run.pk, error)
         connection.close()
         # With attempts left, the lease runs out and the sweep starts the run again.
         if run.attempts >= run.max_attempts:
-            work.end(RunState.FAILED, "The database could not be used. Nothing was changed.")
+            work.end(
+                RunState.FAILED, Phrase("The database could not be used. Nothing was changed.")
+            )
     except Exception:
         logger.exception("Run %s crashed.", run.pk)
         work.end(
             RunState.FAILED,
-            "Something unexpected went wrong, and nothing was changed. "
-            f"The log has the details under run {run.pk}.",
+            Phrase(
+                "Something unexpected went wrong, and nothing was changed. The log has the "
+                "details under run %(number)s.",
+                number=run.pk,
+            ),
         )
 
 

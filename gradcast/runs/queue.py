@@ -13,6 +13,7 @@ from django.utils import timezone, translation
 
 from gradcast.accounts.models import Account
 from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
 from gradcast.runs.execution import Listener, execute
 from gradcast.runs.models import Run, RunState, fresh_lease
 
@@ -45,7 +46,7 @@ class Job:
         execute(run, listener)
         run.refresh_from_db()
         if run.state != RunState.SUCCEEDED:
-            raise RefusalError(run.error or "The run was cancelled. Nothing was changed.")
+            raise RefusalError(run.error or Phrase("The run was cancelled. Nothing was changed."))
         return run
 
     def _create(self, **fields: Any) -> Run:
@@ -78,7 +79,7 @@ def cancel(run: Run) -> None:
     ) or this.filter(state=RunState.RUNNING).update(cancel_requested=True)
     run.refresh_from_db()
     if not stopped:
-        raise RefusalError("This run has already ended.")
+        raise RefusalError(Phrase("This run has already ended."))
 
 
 def sweep() -> None:
@@ -92,9 +93,11 @@ def sweep() -> None:
     abandoned.filter(attempts__gte=F("max_attempts")).update(
         state=RunState.FAILED,
         ended_at=now,
-        error="The process doing this work stopped before it finished. Nothing was changed.",
+        error=Phrase(
+            "The process doing this work stopped before it finished. Nothing was changed."
+        ),
     )
-    abandoned.update(state=RunState.QUEUED, progress=0, step="Waiting to start again")
+    abandoned.update(state=RunState.QUEUED, progress=0, step=Phrase("Waiting to start again"))
     waiting = list(overdue.filter(state=RunState.QUEUED).values_list("pk", flat=True))
     Run.objects.filter(pk__among=waiting, state=RunState.QUEUED).update(lease_until=fresh_lease())
     for run_id in waiting:

@@ -9,20 +9,27 @@ from contextlib import suppress
 from itertools import islice
 
 from charset_normalizer import from_bytes
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from gradcast.errors import RefusalError
+from gradcast.phrase_fields import phrase_of
+from gradcast.phrases import Phrase
 from gradcast.sheets import limits
 from gradcast.sheets.grid import Grid, build_grid
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
-_CODE_PAGES = {"gb18030": "Chinese (GB18030)", "cp1252": "Western European (cp1252)"}
+_CODE_PAGES = {
+    "gb18030": gettext_noop("Chinese (GB18030)"),
+    "cp1252": gettext_noop("Western European (cp1252)"),
+}
 _FOREIGN_WORD = re.compile(r"[A-Za-z]{0,10}[^\x00-\x7f][^\x00-@]{0,10}")
 _SEPARATORS = ["\t", ";", ",", "|", "，"]
 _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_ROWS = 200
-_NOT_A_SHEET = (
-    "The file is not a spreadsheet or a text file that can be read. "
-    "Save it as XLSX, or as CSV in UTF-8."
+_NOT_A_SHEET = _(
+    "The file is not a spreadsheet or a text file that can be read. Save it as "
+    "XLSX, or as CSV in UTF-8."
 )
 
 
@@ -34,11 +41,13 @@ def read_delimited(data: bytes) -> Grid:
     text = "" if match is None else str(match)
     # Fixed-width exports leave a NUL here and there. Pictures and archives are full of them.
     if match is None or text.count("\0") > len(text) / 20 or text.startswith("%PDF"):
-        raise RefusalError(_NOT_A_SHEET)
+        raise RefusalError(phrase_of(_NOT_A_SHEET))
     if text[:500].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table", "<meta")):
         raise RefusalError(
-            "The file is a web page or XML under a spreadsheet's name. "
-            "Open it in Excel or LibreOffice and save it as XLSX."
+            Phrase(
+                "The file is a web page or XML under a spreadsheet's name. Open it in "
+                "Excel or LibreOffice and save it as XLSX."
+            )
         )
     limits.check_shape(rows=text.count("\n"), columns=0)
     separator = max(_SEPARATORS, key=lambda each: _regularity(text[:_SAMPLE_CHARACTERS], each))
@@ -46,8 +55,12 @@ def read_delimited(data: bytes) -> Grid:
     # A short file can be valid in several encodings, and only its owner can tell which is right.
     if match.encoding in _CODE_PAGES and (words := _FOREIGN_WORD.search(text)):
         grid.notes.append(
-            f"Read as {_CODE_PAGES[match.encoding]} text, as in “{words[0]}”. If that is garbled, "
-            "save the file as XLSX or as “CSV UTF-8”, and import that."
+            Phrase(
+                "Read as %(encoding)s text, as in “%(sample)s”. If that is garbled, save "
+                "the file as XLSX or as “CSV UTF-8”, and import that.",
+                encoding=Phrase(_CODE_PAGES[match.encoding]),
+                sample=words[0],
+            )
         )
     return grid
 
@@ -77,8 +90,15 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
         for done, row in enumerate(reader, 1):  # noqa: B007
             yield row
     except csv.Error as error:
-        fault = limits.CELL_TOO_LONG if "limit" in str(error) else "cannot be split into cells"
+        fault = (
+            limits.cell_too_long(done + 1)
+            if "limit" in str(error)
+            else Phrase("Row %(row)s cannot be split into cells.", row=done + 1)
+        )
         raise RefusalError(
-            f'Row {done + 1} {fault}. Look there for a quotation mark (") that is not closed, '
-            "or is closed before the end of its cell."
+            Phrase(
+                '%(fault)s Look there for a quotation mark (") that is not closed, or is '
+                "closed before the end of its cell.",
+                fault=fault,
+            )
         ) from None

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
 from gradcast.sheets import limits
 from gradcast.sheets.cells import clean, text_of
 
@@ -81,4 +82,4 @@ def _check_cell_lengths(grid: Grid) -> None:
     longest = max(grid.texts, key=len)
     if len(longest) > limits.MAX_CELL_LENGTH:
         row = np.argwhere(grid.codes == grid.texts.index(longest))[0][0] + 1
-        raise RefusalError(f"Row {row} {limits.CELL_TOO_LONG}. Shorten it.")
+        raise RefusalError(Phrase("%(fault)s Shorten it.", fault=limits.cell_too_long(row)))

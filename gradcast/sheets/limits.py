@@ -1,6 +1,9 @@
 """The largest files that are read. docs/importing.md states them."""
 
+from django.utils.functional import lazy
+
 from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
 
 MAX_BYTES = 300 * 2**20
 MAX_UNPACKED_BYTES = 1536 * 2**20
@@ -9,29 +12,69 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 50_000_000
 MAX_CELL_LENGTH = 10_000
 
-_SPLIT = "Split it into smaller files and import them one after another."
-TOO_MANY_BYTES = f"The file is larger than the limit of {MAX_BYTES >> 20} MB. {_SPLIT}"
-TOO_MANY_UNPACKED_BYTES = (
-    f"The workbook unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20:,} MB. {_SPLIT}"
-)
-CELL_TOO_LONG = f"has a cell longer than the limit of {MAX_CELL_LENGTH:,} characters"
+
+def _too_many_bytes() -> str:
+    return Phrase(
+        "The file is larger than the limit of %(most)s MB. %(advice)s",
+        most=MAX_BYTES >> 20,
+        advice=_split(),
+    )
+
+
+TOO_MANY_BYTES = lazy(_too_many_bytes, str)()
+
+
+def _split() -> str:
+    return Phrase("Split it into smaller files and import them one after another.")
+
+
+def cell_too_long(row: int) -> str:
+    return Phrase(
+        "Row %(row)s has a cell longer than the limit of %(most)s characters.",
+        row=int(row),
+        most=f"{MAX_CELL_LENGTH:,}",
+    )
+
+
+def check_unpacked_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise RefusalError(
+            Phrase(
+                "The workbook unpacks to more than the limit of %(most)s MB. %(advice)s",
+                most=f"{MAX_UNPACKED_BYTES >> 20:,}",
+                advice=_split(),
+            )
+        )
 
 
 def check_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise RefusalError(TOO_MANY_BYTES)
+        raise RefusalError(_too_many_bytes())
 
 
 def check_shape(rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise RefusalError(
-            f"The sheet has more than the limit of {MAX_COLUMNS:,} columns. "
-            "Delete the columns that are not needed, and any stray cell far to the right."
+            Phrase(
+                "The sheet has more than the limit of %(max_columns)s columns. Delete the "
+                "columns that are not needed, and any stray cell far to the right.",
+                max_columns=f"{MAX_COLUMNS:,}",
+            )
         )
     if rows > MAX_ROWS:
-        raise RefusalError(f"The sheet has more than the limit of {MAX_ROWS:,} rows. {_SPLIT}")
+        raise RefusalError(
+            Phrase(
+                "The sheet has more than the limit of %(max_rows)s rows. %(advice)s",
+                max_rows=f"{MAX_ROWS:,}",
+                advice=_split(),
+            )
+        )
     if rows * columns > MAX_CELLS:
         raise RefusalError(
-            f"The sheet spans more than the limit of {MAX_CELLS:,} cells. {_SPLIT} "
-            "If it is small, delete any stray cell far from the table."
+            Phrase(
+                "The sheet spans more than the limit of %(max_cells)s cells. %(advice)s If "
+                "it is small, delete any stray cell far from the table.",
+                max_cells=f"{MAX_CELLS:,}",
+                advice=_split(),
+            )
         )

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
 from gradcast.sheets.grid import BLANK, Grid
 from gradcast.sheets.header import Header, HeaderScore, names_fields
 
@@ -158,6 +159,9 @@ def _refuse_table_above(grid: Grid, header: Header, score: HeaderScore) -> None:
 
 def _second_table(row: int) -> RefusalError:
     return RefusalError(
-        f"Row {row + 1} starts another table, with other columns. "
-        "Put each table on a sheet of its own, and import them in turn."
+        Phrase(
+            "Row %(row)s starts another table, with other columns. Put each table on a "
+            "sheet of its own, and import them in turn.",
+            row=row + 1,
+        )
     )

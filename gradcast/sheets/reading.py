@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
 from gradcast.sheets import limits
 from gradcast.sheets.delimited import read_delimited
 from gradcast.sheets.grid import Grid
@@ -19,8 +20,11 @@ class WhichSheetError(RefusalError):
     def __init__(self, names: list[str]) -> None:
         self.names = names
         super().__init__(
-            f"Several sheets hold such a table: {', '.join(f'“{name}”' for name in names)}. "
-            "Choose one (--sheet), and import the others in turn."
+            Phrase(
+                "Several sheets hold such a table: %(names)s. Choose one (--sheet), and "
+                "import the others in turn.",
+                names=[f"“{name}”" for name in names],
+            )
         )
 
 
@@ -60,7 +64,11 @@ def read_table(data: bytes, score: HeaderScore, sheet: str = "", *, plain: bool 
         if grid.codes.any()
     ]
     if not candidates:
-        raise RefusalError(f"The sheet “{sheet}” is empty." if sheet else "The file is empty.")
+        raise RefusalError(
+            Phrase("The sheet “%(sheet)s” is empty.", sheet=sheet)
+            if sheet
+            else Phrase("The file is empty.")
+        )
 
     top_score = max(each.score for each in candidates)
     rivals = [each for each in candidates if each.score >= top_score * _RIVAL_SHARE]
@@ -71,5 +79,12 @@ def read_table(data: bytes, score: HeaderScore, sheet: str = "", *, plain: bool 
     chosen = rivals[0]
     table = table_below(chosen.grid, chosen.header_row, (lambda row: 0) if plain else score, plain)
     if others := [f"“{each.name}”" for each in candidates if each is not chosen]:
-        table.notes.insert(0, f"Read the sheet “{chosen.name}”, and not {', '.join(others)}.")
+        table.notes.insert(
+            0,
+            Phrase(
+                "Read the sheet “%(name)s”, and not %(others)s.",
+                name=chosen.name,
+                others=", ".join(others),
+            ),
+        )
     return Reading(table, chosen.name, [each.name for each in candidates if each.name])

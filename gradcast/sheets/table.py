@@ -4,14 +4,39 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from django.utils.translation import gettext_noop
 from numpy.typing import NDArray
 
+from gradcast.phrases import Phrase
 from gradcast.sheets.cells import column_letters
 from gradcast.sheets.grid import Grid
 from gradcast.sheets.header import HeaderScore, whole_header
 from gradcast.sheets.non_records import only_at_the_foot, rows_to_skip
 
 _ROWS_NAMED = 8
+# For each kind of row that is no record: the note for one, and for several.
+_SKIPPED = {
+    "empty row": (
+        gettext_noop("Skipped 1 empty row: %(rows)s."),
+        gettext_noop("Skipped %(count)s empty rows: %(rows)s."),
+    ),
+    "repeated header": (
+        gettext_noop("Skipped 1 repeated header: %(rows)s."),
+        gettext_noop("Skipped %(count)s repeated headers: %(rows)s."),
+    ),
+    "total": (
+        gettext_noop("Skipped 1 total: %(rows)s."),
+        gettext_noop("Skipped %(count)s totals: %(rows)s."),
+    ),
+    "note row": (
+        gettext_noop("Skipped 1 note row: %(rows)s."),
+        gettext_noop("Skipped %(count)s note rows: %(rows)s."),
+    ),
+    "heading": (
+        gettext_noop("Skipped 1 heading: %(rows)s."),
+        gettext_noop("Skipped %(count)s headings: %(rows)s."),
+    ),
+}
 
 
 @dataclass
@@ -46,14 +71,21 @@ def table_below(grid: Grid, header_row: int, score: HeaderScore, plain: bool) ->
         skipped = only_at_the_foot(skipped, body)
     notes = list(grid.notes)
     if titles := int(grid.codes[: header.rows.start].any(axis=1).sum()):
-        notes.append(f"Skipped {_count(titles, 'title row')} above the header.")
+        notes.append(
+            Phrase("Skipped 1 title row above the header.")
+            if titles == 1
+            else Phrase("Skipped %(titles)s title rows above the header.", titles=f"{titles:,}")
+        )
     if len(header.rows) > 1:
-        notes.append(f"The header is in {name_rows(np.array(header.rows) + 1)}.")
+        notes.append(
+            Phrase("The header is in %(rows)s.", rows=name_rows(np.array(header.rows) + 1))
+        )
     keep = np.ones(len(body), dtype=bool)
     for what, rows in skipped.items():
         keep[rows] = False
         if len(rows):
-            notes.append(f"Skipped {_count(len(rows), what)}: {name_rows(numbers[rows])}.")
+            note = _SKIPPED[what][len(rows) > 1]
+            notes.append(Phrase(note, count=f"{len(rows):,}", rows=name_rows(numbers[rows])))
     body = body[keep]
 
     used = [i for i in range(header_width) if names[i] or body[:, i].any()]
@@ -71,13 +103,19 @@ def table_below(grid: Grid, header_row: int, score: HeaderScore, plain: bool) ->
 
 def name_rows(numbers: NDArray[np.intp] | list[int]) -> str:
     """Name the first few rows, and count the rest."""
-    shown = ", ".join(map(str, numbers[:_ROWS_NAMED]))
-    more = f" and {len(numbers) - _ROWS_NAMED:,} more" if len(numbers) > _ROWS_NAMED else ""
-    return f"row{'s' if len(numbers) > 1 else ''} {shown}{more}"
+    template, values = rows_wording(numbers)
+    return Phrase(template, **values)
 
 
-def _count(number: int, what: str) -> str:
-    return f"{number:,} {what}{'s' if number != 1 else ''}"
+def rows_wording(numbers: NDArray[np.intp] | list[int]) -> tuple[str, dict[str, str]]:
+    """What `name_rows` says, as an untranslated template and its values."""
+    values = {"rows": ", ".join(map(str, numbers[:_ROWS_NAMED]))}
+    if len(numbers) > _ROWS_NAMED:
+        more = f"{len(numbers) - _ROWS_NAMED:,}"
+        return gettext_noop("rows %(rows)s and %(more)s more"), values | {"more": more}
+    return gettext_noop("rows %(rows)s") if len(numbers) > 1 else gettext_noop(
+        "row %(rows)s"
+    ), values
 
 
 def _overlong(body: NDArray[np.int32], widths: NDArray[np.int32], width: int) -> NDArray[np.bool_]:

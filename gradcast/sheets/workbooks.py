@@ -22,6 +22,7 @@ from xlrd import XLRDError
 from xlrd.compdoc import CompDocError
 
 from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
 from gradcast.sheets import limits, ods, xls, xlsx
 from gradcast.sheets.cells import text_of
 from gradcast.sheets.grid import Grid, build_grid
@@ -51,8 +52,7 @@ def read_workbook(data: bytes, only: str = "") -> Iterator[tuple[str, Grid]]:
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(_ZIP) else None
         ods_sheets = None
         if archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
-                raise RefusalError(limits.TOO_MANY_UNPACKED_BYTES)
+            limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
             if "content.xml" in archive.namelist():
                 ods_sheets = ods.survey(archive)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -83,7 +83,13 @@ def _chosen_sheets(book: CalamineWorkbook, only: str) -> list[str]:
     names = [sheet.name for sheet in sheets]
     chosen = [name for name in names if name.strip().casefold() == only.strip().casefold()]
     if not chosen:
-        raise RefusalError(f"There is no sheet “{only}”. The sheets are: {', '.join(names)}.")
+        raise RefusalError(
+            Phrase(
+                "There is no sheet “%(only)s”. The sheets are: %(names)s.",
+                only=only,
+                names=", ".join(names),
+            )
+        )
     return chosen[:1]
 
 
@@ -104,12 +110,16 @@ def _damage_explained() -> Iterator[None]:
     try:
         yield
     except PasswordError:
-        raise RefusalError("The workbook has a password. Save a copy without one.") from None
+        raise RefusalError(
+            Phrase("The workbook has a password. Save a copy without one.")
+        ) from None
     except BaseException as error:
         # The reader is written in Rust, and its panics are no Exception.
         if isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException":
             raise RefusalError(
-                "The file is damaged, or is not a workbook. "
-                "Open it in Excel or LibreOffice and save it again as XLSX."
+                Phrase(
+                    "The file is damaged, or is not a workbook. Open it in Excel or "
+                    "LibreOffice and save it again as XLSX."
+                )
             ) from None
         raise

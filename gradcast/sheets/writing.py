@@ -15,6 +15,7 @@ from django.http import FileResponse
 
 from gradcast.errors import RefusalError
 from gradcast.frames import each_distinct
+from gradcast.phrases import Phrase
 from gradcast.sheets.cells import guard, guard_in_workbook
 
 _XLSX_ROWS = 1_048_575
@@ -107,7 +108,10 @@ def _write_rows(book: Any, page: Any, sheet: Sheet) -> None:
     for part in sheet.parts:
         if row + len(part) > _XLSX_ROWS + 1:
             raise RefusalError(
-                f"An XLSX sheet holds at most {_XLSX_ROWS:,} rows. Export CSV, or one cohort."
+                Phrase(
+                    "An XLSX sheet holds at most %(most)s rows. Export CSV, or one cohort.",
+                    most=f"{_XLSX_ROWS:,}",
+                )
             )
         columns = [each_distinct(values, writer_of).tolist() for _, values in part.items()]
         for cells in zip(*columns, strict=True):
@@ -136,7 +140,7 @@ def save(path: Path, sheet: Sheet) -> None:
     """Write XLSX or CSV, as the name says. An earlier file is replaced only by a finished one."""
     writers: dict[str, Any] = {".xlsx": write_xlsx, ".csv": write_csv}
     if path.suffix.lower() not in writers:
-        raise RefusalError("The file's name must end in .xlsx or .csv.")
+        raise RefusalError(Phrase("The file's name must end in .xlsx or .csv."))
     try:
         with tempfile.TemporaryFile() as draft:
             writers[path.suffix.lower()](draft, sheet)
@@ -144,4 +148,6 @@ def save(path: Path, sheet: Sheet) -> None:
             with path.open("wb") as file:
                 shutil.copyfileobj(draft, file)
     except OSError as error:
-        raise RefusalError(f"Cannot write {path}: {error.strerror}.") from None
+        raise RefusalError(
+            Phrase("Cannot write %(path)s: %(strerror)s.", path=path, strerror=error.strerror)
+        ) from None

@@ -1,10 +1,13 @@
 """Filters and tags that every template has."""
 
 import re
+from datetime import datetime
 from typing import Any
 
 from django import forms, template
+from django.utils.formats import date_format
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext
 
 register = template.Library()
 
@@ -24,13 +27,24 @@ def percent(share: float | None, decimals: int = 0) -> str:
 
 @register.filter
 def percent_range(interval: list[float] | None) -> str:
-    return f"{percent(interval[0])} to {percent(interval[1])}" if interval else "–"
+    if not interval:
+        return "–"
+    return gettext("%(low)s to %(high)s") % {
+        "low": percent(interval[0]),
+        "high": percent(interval[1]),
+    }
+
+
+@register.filter(expects_localtime=True)
+def moment(at: datetime) -> str:
+    """A date and its time of day, as the reader's language writes them."""
+    return gettext("%(date)s, %(time)s") % {"date": date_format(at), "time": f"{at:%H:%M}"}
 
 
 @register.filter
 def without_flags(message: str) -> str:
     """Messages name the command's option in brackets. On a page that is a control instead."""
-    return re.sub(r" \(--[a-z-]+( '.*?'| [a-z ]+)?\)", "", message)
+    return re.sub(r"(?: \(|（)--[a-z-]+( '.*?'| [a-z ]+)?[)）]", "", message)
 
 
 @register.filter
