@@ -4,7 +4,18 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from courses.models import FIRST_ATTEMPT, HIGHEST_SCORE, CourseType, GradeWord, Meaning
+from django.utils.text import format_lazy
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from courses.models import (
+    FIRST_ATTEMPT,
+    HIGHEST_SCORE,
+    LATER_SITTINGS,
+    CourseType,
+    GradeWord,
+    Meaning,
+)
 from gradcast.importing.cell_types import (
     CellError,
     CellType,
@@ -46,17 +57,17 @@ def sitting_named(text: str) -> str | None:
 
 
 class Attempt(CellType):
-    hint = "1, 2, …, or resit, retake or deferred (补考, 重修, 缓考). Empty is the first attempt"
+    hint = _("1, 2, …, or resit, retake or deferred (补考, 重修, 缓考). Empty is the first attempt")
 
     def allowed(self) -> list[str]:
-        return ["1", "2", "3", "resit", "retake", "deferred"]
+        return ["1", "2", "3", *map(str, LATER_SITTINGS.values())]
 
     def reader(self, column: ColumnInFile) -> Reader:
         def read(text: str) -> str:
             # Under 考试类型 a registrar may give only the form of assessment.
             if sitting := FIRST_ATTEMPT if text in {"考试", "考查"} else sitting_named(text):
                 return sitting
-            raise CellError("Write a number from 1, or first, resit, retake or deferred.")
+            raise CellError(gettext("Write a number from 1, or first, resit, retake or deferred."))
 
         return read
 
@@ -98,7 +109,10 @@ class GradeWords:
 class Score(CellType):
     """A cell gives a result, which may carry its resit: 45/72."""
 
-    hint = f"A number from 0 to {HIGHEST_SCORE}, a letter, or a grade word such as 良好 or Absent"
+    hint = format_lazy(
+        _("A number from 0 to {highest_score}, a letter, or a grade word such as 良好 or Absent"),
+        highest_score=HIGHEST_SCORE,
+    )
     is_text = False
 
     def reader(self, column: ColumnInFile) -> Reader:
@@ -107,7 +121,12 @@ class Score(CellType):
 
         numbers = {n for text in column.texts[:_TEXTS_SAMPLED] for n in readings(text).values()}
         if len(numbers) > 2 and max(numbers) <= _HIGHEST_GRADE_POINT:
-            column.note(f"these look like grade points, but count as marks out of {HIGHEST_SCORE}.")
+            column.note(
+                gettext(
+                    "these look like grade points, but count as marks out of %(highest_score)s."
+                )
+                % {"highest_score": HIGHEST_SCORE}
+            )
 
         def read_one(text: str) -> Result:
             if word := words.find(text):
@@ -118,11 +137,17 @@ class Score(CellType):
                     return Result(read_number(text))
                 result = Result(read_number(found[2]))
             except CellError:
-                raise CellError(f"Write {self.hint[0].lower()}{self.hint[1:]}.") from None
+                hint = str(self.hint)
+                raise CellError(
+                    gettext("Write %(hint)s.") % {"hint": hint[0].lower() + hint[1:]}
+                ) from None
             if remark := _BRACKETS.sub("", found[1] + found[3]).strip(" :"):
                 word, sitting = words.find(remark), sitting_named(remark)
                 if not (word or sitting):
-                    raise CellError(f"“{remark}” is not a grade word. An admin can add it as one.")
+                    raise CellError(
+                        gettext("“%(remark)s” is not a grade word. An admin can add it as one.")
+                        % {"remark": remark}
+                    )
                 result = (
                     Result(result.score, word.pk) if word else Result(result.score, None, sitting)
                 )
@@ -138,7 +163,7 @@ class Score(CellType):
             if not second.attempt and not (first.score or 0) < _USUAL_PASS_MARK <= (
                 second.score or 0
             ):
-                raise CellError("Write one score. A resit goes as in “45/resit 52”.")
+                raise CellError(gettext("Write one score. A resit goes as in “45/resit 52”."))
             return replace(first, resit=replace(second, attempt=second.attempt or "resit"))
 
         return read
@@ -147,7 +172,7 @@ class Score(CellType):
 class Remark(CellType):
     """A registrar's flag beside the score. Only what changes the score's meaning is kept."""
 
-    hint = "Such as 缓考 or Absent, beside a score"
+    hint = _("Such as 缓考 or Absent, beside a score")
 
     def reader(self, column: ColumnInFile) -> Reader:
         words = GradeWords()
@@ -159,7 +184,9 @@ class Remark(CellType):
             if not text.isdigit() and (sitting := sitting_named(text)):
                 return Result(attempt=sitting)
             column.note(
-                "remarks other than missed, deferred, exempt, resit or retake are left out."
+                gettext(
+                    "remarks other than missed, deferred, exempt, resit or retake are left out."
+                )
             )
             return None
 
@@ -179,9 +206,9 @@ class KindOfCourse(Choice):
     def __init__(self) -> None:
         super().__init__(
             {
-                CourseType.PROFESSIONAL.value: ["professional"],
-                CourseType.BASIC.value: ["basic", "basic course", "foundation", "基础", "基础课"],
-                CourseType.PRACTICAL.value: ["practical"],
+                CourseType.PROFESSIONAL.value: ["professional", "专业课"],
+                CourseType.BASIC.value: ["basic", "basic course", "foundation", "基础课", "基础"],
+                CourseType.PRACTICAL.value: ["practical", "实践课"],
             }
         )
 
@@ -192,6 +219,8 @@ class KindOfCourse(Choice):
             if re.search(pattern, fold(text)):
                 return kind
         if re.search("必修|选修|限选|任选|required|compulsory|elective|optional", fold(text)):
-            column.note("“required” and “elective” do not give a course's type, and are left out.")
+            column.note(
+                gettext("“required” and “elective” do not give a course's type, and are left out.")
+            )
             return None
         raise CellError(remedy)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from operator import attrgetter
 
 import pandas as pd
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
 
 from courses import wide_form
 from courses.cells import Attempt, GradeWords, KindOfCourse, Remark, Score
@@ -31,17 +33,28 @@ from graduates.importers.students import (
 )
 
 _COURSE = {"course_code", "course_name"}
-_COURSE_FACTS = {"course_name": "name", "course_type": "type", "course_group": "group"}
+# With the note for a course whose rows disagree.
+_COURSE_FACTS = {
+    "course_name": (
+        gettext_noop("The rows give more than one name for %(codes)s. The last one counts.")
+    ),
+    "course_type": (
+        gettext_noop("The rows give more than one type for %(codes)s. The last one counts.")
+    ),
+    "course_group": (
+        gettext_noop("The rows give more than one group for %(codes)s. The last one counts.")
+    ),
+}
 
 
 class GradesImporter(StudentRecordsImporter):
-    kind = "grades"
-    label = "Grades"
-    description = "A row for each attempt at a course, or a column for each course."
+    kind = gettext_noop("grades")
+    label = _("Grades")
+    description = _("A row for each attempt at a course, or a column for each course.")
     model = Grade
     key = ["student", "course_code", "term", "attempt"]
-    key_description = "student, course, term and attempt"
-    open_column_label = "Course scores"
+    key_description = _("student, course, term and attempt")
+    open_column_label = _("Course scores")
     columns = [
         STUDENT_ID,
         NAME_TO_CHECK,
@@ -182,8 +195,11 @@ def _find_courses(batch: Batch) -> None:
         rows["course_code"].isin(shortened),
         "course_code",
         lambda code: (
-            f"There is a course {padded[code]}: the spreadsheet seems to have dropped "
-            "the leading zeros. Format the column as Text and enter the codes again."
+            gettext(
+                "There is a course %(code)s: the spreadsheet seems to have dropped the "
+                "leading zeros. Format the column as Text and enter the codes again."
+            )
+            % {"code": padded[code]}
         ),
     )
 
@@ -195,18 +211,26 @@ def _find_courses(batch: Batch) -> None:
     for code, name in [*stored, *coded.itertuples(index=False)]:
         by_name[fold(name or code)].add(code)
     names = rows["course_name"].where(uncoded, None)
-    namesakes = each_distinct(names, lambda name: " and ".join(sorted(by_name[fold(name)])[:5]))
+    namesakes = each_distinct(
+        names, lambda name: gettext(" and ").join(sorted(by_name[fold(name)])[:5])
+    )
     is_shared = each_distinct(names, lambda name: len(by_name[fold(name)]) > 1).eq(True)
     batch.reject(
         is_shared,
         "course_name",
-        "The courses " + namesakes.fillna("") + " share this name. Give the course code.",
+        each_distinct(
+            namesakes.where(is_shared, None),
+            lambda codes: (
+                gettext("The courses %(codes)s share this name. Give the course code.")
+                % {"codes": codes}
+            ),
+        ),
     )
     found = each_distinct(names, lambda name: min(by_name[fold(name)], default=codes.settle(name)))
     rows["course_code"] = rows["course_code"].where(~uncoded, found)
     # A wide sheet may head its columns with codes, which must not replace the courses' names.
     rows["course_name"] = rows["course_name"].where(~found.isin(known), None)
-    batch.require("course_code", "Give the course's code or name.")
+    batch.require("course_code", gettext("Give the course's code or name."))
 
 
 def _spread_results(batch: Batch) -> None:
@@ -236,10 +260,10 @@ def _spread_results(batch: Batch) -> None:
 
 
 def _note_disagreements(batch: Batch, facts: pd.DataFrame) -> None:
-    for field, fact in _COURSE_FACTS.items():
+    for field, note in _COURSE_FACTS.items():
         counts = facts.groupby("course_code")[field].nunique()
         if codes := counts.index[counts > 1].tolist():
-            batch.notes.append(
-                f"The rows give more than one {fact} for {', '.join(codes[:8])}"
-                f"{' and others' if len(codes) > 8 else ''}. The last one counts."
-            )
+            named = ", ".join(codes[:8])
+            if len(codes) > 8:
+                named = gettext("%(codes)s and others") % {"codes": named}
+            batch.notes.append(gettext(note) % {"codes": named})

@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+from django.utils.translation import gettext
 
 from courses.cells import Score, sitting_named
 from gradcast.frames import objects
@@ -59,7 +60,10 @@ def lengthen(batch: Batch) -> pd.DataFrame:
     """A row for each filled cell, as the long form would have it."""
     for field in filter(batch.has, _ABOUT_ONE_GRADE):
         batch.rows[field] = objects([None] * len(batch.rows), batch.rows.index)
-        batch.notes.append(f"“{batch.mapping.fields[field]}” is of no one course, and is left out.")
+        batch.notes.append(
+            gettext("“%(header)s” is of no one course, and is left out.")
+            % {"header": batch.mapping.fields[field]}
+        )
     parts = []
     for header in batch.mapping.open_headers:
         name, credits, sitting = _read_header(header)

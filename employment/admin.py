@@ -5,6 +5,8 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from employment.models import (
     Destination,
@@ -41,8 +43,10 @@ class OutcomeForm(forms.ModelForm):
             if stated.placed != (implied.placed if implied else True):
                 self.add_error(
                     "stated_class",
-                    "This contradicts the destination or employer, and would overrule them. "
-                    "Empty it to have it derived.",
+                    gettext(
+                        "This contradicts the destination or employer, and would overrule them. "
+                        "Empty it to have it derived."
+                    ),
                 )
 
 
@@ -109,7 +113,7 @@ class EmployerSizeAdmin(CodeAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return not (obj and obj.assumed)
 
-    @admin.action(description="Assume this size where none is reported")
+    @admin.action(description=_("Assume this size where none is reported"))
     def assume(self, request: HttpRequest, sizes: QuerySet[EmployerSize]) -> None:
         chosen = sizes[0].pk
         EmployerSize.objects.update(assumed=False)

@@ -1,13 +1,14 @@
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
 
 from employment.models import OutcomeClass
 from gradcast.accounts.access import for_full_admins
 from gradcast.database import writing_records
 from graduates.changes import announce_everyone
 
-_CHOICES = [(True, "Placed"), (False, "Not placed")]
+_CHOICES = [(True, _("Placed")), (False, _("Not placed"))]
 
 
 @for_full_admins
@@ -17,7 +18,7 @@ def mark_classes(request: HttpRequest) -> HttpResponse:
     form = forms.Form(request.POST or None, label_suffix="")
     for each in classes:
         form.fields[f"class_{each.pk}"] = forms.TypedChoiceField(
-            label=each.name,
+            label=each.label,
             choices=_CHOICES,
             coerce=lambda text: text == "True",
             initial=each.placed,

@@ -3,11 +3,14 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
 
 from gradcast.accounts.access import account_of
 from gradcast.admin import ListedAdmin
 from gradcast.audit import audit
 from gradcast.change_clock import note_reach_changed, note_students_left
+from gradcast.phrases import Phrase
 from graduates.admin_bases import RecordAdmin, RuleAdmin, StudentsRecordAdmin
 from graduates.admin_forms import StudentForm
 from graduates.models import (
@@ -34,9 +37,9 @@ class StudentAdmin(RecordAdmin):
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         return super().get_form(request, *args, form=StudentForm.with_extra_attributes(), **kwargs)
 
-    @admin.display(description="ID number")
+    @admin.display(description=_("ID number"))
     def id_number(self, student: Student) -> str:
-        return student.masked_id_card or "Not stored"
+        return student.masked_id_card or gettext("Not stored")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # These are changed on the student's own page, which keeps their history.
@@ -96,7 +99,11 @@ class ExtraAttributeAdmin(RuleAdmin):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if change and "use" in form.changed_data:
-            audit(account_of(request), "Changed an attribute's use", f"{obj.name}: {obj.use}")
+            audit(
+                account_of(request),
+                gettext_noop("Changed an attribute's use"),
+                Phrase("%(name)s: %(use)s", name=obj.name, use=Phrase(obj.use)),
+            )
         super().save_model(request, obj, form, change)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[ExtraAttribute]) -> None:

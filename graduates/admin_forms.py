@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy as _
 
 from gradcast.encryption import check_key, encrypt_text
 from graduates.models import AttributeKind, ExtraAttribute, Student
@@ -10,8 +11,8 @@ from graduates.roster_changes import check_number_is_free
 class StudentForm(forms.ModelForm):
     """Takes the ID number without ever showing it, and has a field for each extra attribute."""
 
-    new_id_card = forms.CharField(label="New ID number", max_length=64, required=False)
-    erase_id_card = forms.BooleanField(label="Erase the ID number", required=False)
+    new_id_card = forms.CharField(label=_("New ID number"), max_length=64, required=False)
+    erase_id_card = forms.BooleanField(label=_("Erase the ID number"), required=False)
     attributes: dict[str, str] = {}
 
     @classmethod

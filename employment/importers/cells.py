@@ -3,6 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext
+
 from employment.models import Ability, Band, Destination, OutcomeClass
 from employment.models.codes import Coded
 from gradcast.importing.cell_types import CellError, Choice, ColumnInFile, Reader, narrow
@@ -34,7 +36,9 @@ class CodeTable(Choice):
             raise CellError(remedy)
         named = known.get(letters(found[2] or found[3] or ""))
         if named not in {None, known[code[:2]], known.get(code)}:
-            raise CellError("The code and the words beside it disagree. Keep the right one.")
+            raise CellError(
+                gettext("The code and the words beside it disagree. Keep the right one.")
+            )
         return known.get(code, code if self._gives == "code" else known[code[:2]])
 
 
@@ -66,15 +70,19 @@ class StatusCell(Choice):
             return Status(destination=code)
         if not column.options.accept_new:
             raise CellError(
-                f"{remedy} To keep it as a new class, accept new values (--accept-new)."
+                gettext("%(remedy)s To keep it as a new class, accept new values (--accept-new).")
+                % {"remedy": remedy}
             )
         name = self._new.setdefault(letters(text) or fold(text), " ".join(text.split()))
         if len(name) > _LONGEST_CLASS_NAME or len(self._new) > _MOST_NEW_CLASSES:
             raise CellError(
-                f"A file may bring {_MOST_NEW_CLASSES} new classes of up to "
-                f"{_LONGEST_CLASS_NAME} characters. Check that this column is the status."
+                gettext(
+                    "A file may bring %(most_new_classes)s new classes of up to "
+                    "%(longest_class_name)s characters. Check that this column is the status."
+                )
+                % {"most_new_classes": _MOST_NEW_CLASSES, "longest_class_name": _LONGEST_CLASS_NAME}
             )
-        column.note(f"“{name}” is a new outcome class.")
+        column.note(gettext("“%(name)s” is a new outcome class.") % {"name": name})
         return Status(name)
 
 
@@ -87,7 +95,10 @@ class WordOrNumber(Choice):
 
     @property
     def hint(self) -> str:  # type: ignore[override]
-        return f"{super().hint}; or {self._number.hint.lower()}"
+        return gettext("%(words)s; or %(number)s") % {
+            "words": super().hint,
+            "number": self._number.hint.lower(),
+        }
 
     def read_unlisted(
         self, text: str, known: dict[str, Any], column: ColumnInFile, remedy: str
@@ -95,7 +106,9 @@ class WordOrNumber(Choice):
         try:
             number = self._number.reader(ColumnInFile(column.header, [text], column.options))(text)
         except CellError:
-            raise CellError(f"Write {self.hint[0].lower()}{self.hint[1:]}.") from None
+            raise CellError(
+                gettext("Write %(hint)s.") % {"hint": self.hint[0].lower() + self.hint[1:]}
+            ) from None
         return f"{round(number, 2):g}"
 
 

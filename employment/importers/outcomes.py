@@ -1,6 +1,8 @@
 """The `outcomes` kind."""
 
 import pandas as pd
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
 
 from employment.classifying import classify, first_known, read_classified
 from employment.importers import reports
@@ -32,12 +34,12 @@ _DETAILS = ["city", "job_title", "monthly_salary", "feedback"]
 
 
 class OutcomesImporter(StudentRecordsImporter):
-    kind = "outcomes"
-    label = "Outcomes"
-    description = "Where students went: an official destination or a status, and the employer."
+    kind = gettext_noop("outcomes")
+    label = _("Outcomes")
+    description = _("Where students went: an official destination or a status, and the employer.")
     model = Outcome
     key = ["student", "reported_on"]
-    key_description = "student and report date"
+    key_description = _("student and report date")
     columns = [
         STUDENT_ID,
         NAME_TO_CHECK,
@@ -108,11 +110,15 @@ class OutcomesImporter(StudentRecordsImporter):
         batch.reject(
             unknown & has_details & batch.is_good,
             "destination" if batch.has("destination") else "status",
-            "Give the destination, the status or the employer that these details belong to.",
+            gettext(
+                "Give the destination, the status or the employer that these details belong to."
+            ),
         )
         by_employer = ~unknown & rows[["destination", "status"]].isna().all(axis=1)
-        batch.note_rows(by_employer, "With an employer and no destination, taken as employed")
-        batch.skip(unknown, "No outcome is given, so it stays as it was")
+        batch.note_rows(
+            by_employer, gettext("With an employer and no destination, taken as employed")
+        )
+        batch.skip(unknown, gettext("No outcome is given, so it stays as it was"))
 
     def write(self, batch: Batch, writer: Writer) -> None:
         rows = batch.rows

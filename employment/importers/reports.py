@@ -4,6 +4,7 @@ from operator import itemgetter
 
 import pandas as pd
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from employment.classifying import first_known, read_classified
 from employment.importers.cells import StatusCell
@@ -49,7 +50,7 @@ def destination_ids(codes: pd.Series, writer: Writer) -> pd.Series:
         {
             "code": codes,
             "name": each_distinct(
-                codes, lambda c: None if c in stored else f"{stored[c[:2]]} ({c})"
+                codes, lambda c: None if c in stored else f"{stored[c[:2]].name} ({c})"
             ),
             "parent_id": each_distinct(parents, lambda code: stored[code].pk),
         }
@@ -81,8 +82,10 @@ def write_reports(
     _note(
         batch,
         is_old,
-        "These undated outcomes arrived before, and a newer report stands. "
-        "To make one count again, import it with a date",
+        gettext(
+            "These undated outcomes arrived before, and a newer report stands. To make "
+            "one count again, import it with a date"
+        ),
     )
 
     today = timezone.localdate()
@@ -108,7 +111,11 @@ def write_reports(
             ),
             news.index,
         )
-        _note(batch, overtaken, "A newer report is stored and still counts, so these are history")
+        _note(
+            batch,
+            overtaken,
+            gettext("A newer report is stored and still counts, so these are history"),
+        )
 
 
 def _is_among(reports: pd.DataFrame, stored: pd.DataFrame) -> pd.Series:

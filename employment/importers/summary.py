@@ -1,6 +1,8 @@
 """The `summary` kind: the roster, the bands and the status in one table."""
 
 import pandas as pd
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
 
 from employment.importers import reports
 from employment.importers.cells import ABILITY, BAND
@@ -14,9 +16,11 @@ from graduates.importers.roster import GraduatesImporter
 
 
 class SummaryImporter(GraduatesImporter):
-    kind = "summary"
-    label = "Summary"
-    description = "Everything in one table: a row for each student, with a status if it is known."
+    kind = gettext_noop("summary")
+    label = _("Summary")
+    description = _(
+        "Everything in one table: a row for each student, with a status if it is known."
+    )
     columns = [
         *GraduatesImporter.columns,
         Column(
@@ -67,7 +71,7 @@ class SummaryImporter(GraduatesImporter):
         from_records = from_records.set_axis(given.columns, axis=1)
         overruled = (differs & from_records).any(axis=1)
         batch.note_rows(
-            overruled, "The student's grades or awards give another band, and they count"
+            overruled, gettext("The student's grades or awards give another band, and they count")
         )
         is_new = batch.rows["student"].isna()
         # A row with news is stored whole: "weak" is shown for no awards only until then.

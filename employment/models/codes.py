@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from employment.default_names import shown_name
 from gradcast.spelling import split_aliases
@@ -10,10 +11,15 @@ from gradcast.spelling import split_aliases
 
 class Coded(models.Model):
     code = models.CharField(
-        max_length=100, unique=True, help_text="Used in files and the API. It never changes."
+        _("code"),
+        max_length=100,
+        unique=True,
+        help_text=_("Used in files and the API. It never changes."),
     )
-    name = models.CharField(max_length=200)
-    aliases = models.TextField(blank=True, help_text="Other spellings in files, between commas.")
+    name = models.CharField(_("name"), max_length=200)
+    aliases = models.TextField(
+        _("aliases"), blank=True, help_text=_("Other spellings in files, between commas.")
+    )
 
     class Meta:
         abstract = True
@@ -33,29 +39,45 @@ class Coded(models.Model):
 
 class OutcomeClass(Coded):
     placed = models.BooleanField(
-        "counts as placed", null=True, blank=True, help_text="Risk and rates need this choice."
+        _("counts as placed"),
+        null=True,
+        blank=True,
+        help_text=_("Risk and rates need this choice."),
     )
-    position = models.PositiveSmallIntegerField(default=100, help_text="Its place in lists.")
+    position = models.PositiveSmallIntegerField(
+        _("position"), default=100, help_text=_("Its place in lists.")
+    )
 
     class Meta:
         ordering = ["position", "pk"]
-        verbose_name_plural = "outcome classes"
+        verbose_name = _("outcome class")
+        verbose_name_plural = _("outcome classes")
 
 
 class Destination(Coded):
     parent = models.ForeignKey(
-        "self", models.PROTECT, null=True, blank=True, help_text="For a three-digit sub-code."
+        "self",
+        models.PROTECT,
+        verbose_name=_("parent"),
+        null=True,
+        blank=True,
+        help_text=_("For a three-digit sub-code."),
     )
     outcome_class = models.ForeignKey(
         OutcomeClass,
         models.PROTECT,
+        verbose_name=_("outcome class"),
         null=True,
         blank=True,
-        help_text="If empty, the parent decides, and failing that the employer.",
+        help_text=_("If empty, the parent decides, and failing that the employer."),
     )
     not_seeking = models.BooleanField(
-        default=False, help_text="Left out of the NACE career outcomes rate."
+        _("not seeking"), default=False, help_text=_("Left out of the NACE career outcomes rate.")
     )
+
+    class Meta(Coded.Meta):
+        verbose_name = _("destination")
+        verbose_name_plural = _("destinations")
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self.parent is None and len(self.code) == 3:
@@ -71,17 +93,26 @@ class EmployerType(Coded):
     outcome_class = models.ForeignKey(
         OutcomeClass,
         models.PROTECT,
+        verbose_name=_("outcome class"),
         null=True,
         blank=True,
-        help_text="If empty, the employer's size decides.",
+        help_text=_("If empty, the employer's size decides."),
     )
+
+    class Meta(Coded.Meta):
+        verbose_name = _("employer type")
+        verbose_name_plural = _("employer types")
 
 
 class EmployerSize(Coded):
-    outcome_class = models.ForeignKey(OutcomeClass, models.PROTECT)
-    assumed = models.BooleanField(default=False, editable=False)  # Where none is reported.
+    outcome_class = models.ForeignKey(OutcomeClass, models.PROTECT, verbose_name=_("outcome class"))
+    assumed = models.BooleanField(
+        _("assumed"), default=False, editable=False
+    )  # Where none is reported.
 
     class Meta(Coded.Meta):
+        verbose_name = _("employer size")
+        verbose_name_plural = _("employer sizes")
         constraints = [
             models.UniqueConstraint(
                 fields=["assumed"],

@@ -17,35 +17,49 @@ class Source(models.TextChoices):
 class Employer(Mergeable):
     """Its type and size stand in for reports that give none."""
 
-    type = models.ForeignKey(EmployerType, models.PROTECT, null=True, blank=True)
-    size = models.ForeignKey(EmployerSize, models.PROTECT, null=True, blank=True)
+    type = models.ForeignKey(
+        EmployerType, models.PROTECT, verbose_name=_("type"), null=True, blank=True
+    )
+    size = models.ForeignKey(
+        EmployerSize, models.PROTECT, verbose_name=_("size"), null=True, blank=True
+    )
     industry = models.CharField(_("industry"), max_length=200, blank=True)
 
     students_path = "outcomes__employer"
+
+    class Meta(Mergeable.Meta):
+        verbose_name = _("employer")
+        verbose_name_plural = _("employers")
 
 
 class Reported(models.Model):
     """What a report of an outcome says, apart from who the employer is."""
 
-    reported_on = models.DateField(default=timezone.localdate)
+    reported_on = models.DateField(_("reported on"), default=timezone.localdate)
     source = models.CharField(
         _("source"), max_length=20, choices=Source, default=Source.IMPORT, editable=False
     )
-    destination = models.ForeignKey(Destination, models.PROTECT, null=True, blank=True)
+    destination = models.ForeignKey(
+        Destination, models.PROTECT, verbose_name=_("destination"), null=True, blank=True
+    )
     stated_class = models.ForeignKey(
         OutcomeClass,
         models.PROTECT,
         null=True,
         blank=True,
-        verbose_name="status",
-        help_text="Leave empty to derive it from the destination and the employer.",
+        verbose_name=_("status"),
+        help_text=_("Leave empty to derive it from the destination and the employer."),
     )
-    employer_type = models.ForeignKey(EmployerType, models.PROTECT, null=True, blank=True)
-    employer_size = models.ForeignKey(EmployerSize, models.PROTECT, null=True, blank=True)
-    city = models.CharField(max_length=200, blank=True)
-    job_title = models.CharField(max_length=200, blank=True)
-    monthly_salary = models.FloatField(null=True, blank=True)
-    feedback = models.TextField(blank=True, max_length=9_000)
+    employer_type = models.ForeignKey(
+        EmployerType, models.PROTECT, verbose_name=_("employer type"), null=True, blank=True
+    )
+    employer_size = models.ForeignKey(
+        EmployerSize, models.PROTECT, verbose_name=_("employer size"), null=True, blank=True
+    )
+    city = models.CharField(_("city"), max_length=200, blank=True)
+    job_title = models.CharField(_("job title"), max_length=200, blank=True)
+    monthly_salary = models.FloatField(_("monthly salary"), null=True, blank=True)
+    feedback = models.TextField(_("feedback"), blank=True, max_length=9_000)
 
     class Meta:
         abstract = True
@@ -65,13 +79,19 @@ class Reported(models.Model):
 class Outcome(Reported):
     """An approved, dated report, stored as it was made. A student's latest one counts, whole."""
 
-    student = models.ForeignKey(Student, models.CASCADE, "outcomes", db_index=False)
-    dated_on_arrival = models.BooleanField(default=False, editable=False)
-    employer = models.ForeignKey(Employer, models.PROTECT, "outcomes", null=True, blank=True)
+    student = models.ForeignKey(
+        Student, models.CASCADE, "outcomes", verbose_name=_("student"), db_index=False
+    )
+    dated_on_arrival = models.BooleanField(_("dated on arrival"), default=False, editable=False)
+    employer = models.ForeignKey(
+        Employer, models.PROTECT, "outcomes", verbose_name=_("employer"), null=True, blank=True
+    )
 
     students_path = "outcomes"
 
     class Meta:
+        verbose_name = _("outcome")
+        verbose_name_plural = _("outcomes")
         constraints = [
             models.UniqueConstraint(fields=["student", "reported_on"], name="one_report_a_day"),
             models.CheckConstraint(
@@ -79,12 +99,12 @@ class Outcome(Reported):
                 condition=~Q(
                     destination=None, stated_class=None, employer=None, employer_type=None
                 ),
-                violation_error_message="Give a destination, a status or an employer.",
+                violation_error_message=_("Give a destination, a status or an employer."),
             ),
             models.CheckConstraint(
                 name="outcome_salary",
                 condition=Q(monthly_salary__gte=0),
-                violation_error_message="A salary cannot be negative.",
+                violation_error_message=_("A salary cannot be negative."),
             ),
         ]
 

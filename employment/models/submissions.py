@@ -15,11 +15,11 @@ class SubmissionState(models.TextChoices):
 class Submission(Reported):
     """An outcome that someone typed. It counts for nothing until approval makes an Outcome."""
 
-    student = models.ForeignKey(Student, models.CASCADE, "submissions")
+    student = models.ForeignKey(Student, models.CASCADE, "submissions", verbose_name=_("student"))
     # Text, so that a returned submission leaves no employer behind.
     employer = models.CharField(_("employer"), max_length=200, blank=True)
     industry = models.CharField(_("industry"), max_length=200, blank=True)
-    says_placed = models.BooleanField(default=False, editable=False)
+    says_placed = models.BooleanField(_("says placed"), default=False, editable=False)
 
     state = models.CharField(
         _("state"), max_length=20, choices=SubmissionState, default=SubmissionState.SUBMITTED

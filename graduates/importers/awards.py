@@ -4,6 +4,8 @@ import re
 from functools import cache
 
 import pandas as pd
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
 
 from gradcast.frames import objects, read_frame
 from gradcast.importing.batch import Batch
@@ -47,7 +49,7 @@ class _Teams:
             covered = {fold(self._roster.names[pk]) for pk in found}
             found += [self._with_name(name) for name in named if fold(name) not in covered]
         if not found:
-            raise _UnknownMemberError("student_id", "Give the student's ID or name.")
+            raise _UnknownMemberError("student_id", gettext("Give the student's ID or name."))
         return list(dict.fromkeys(found))
 
     def _numbers_in(self, text: str | None) -> list[str]:
@@ -78,22 +80,26 @@ class _Teams:
         students = self._by_name.get(fold(name), [])
         if len(students) == 1:
             return students[0]
-        numbers = " and ".join(sorted(self._roster.numbers[pk] for pk in students[:10]))
+        numbers = gettext(" and ").join(sorted(self._roster.numbers[pk] for pk in students[:10]))
         raise _UnknownMemberError(
             "name",
-            f"{name} is the name of the students {numbers}. Give the student ID."
+            gettext("%(name)s is the name of the students %(numbers)s. Give the student ID.")
+            % {"name": name, "numbers": numbers}
             if students
-            else f"Nobody on the roster is called {name}. Correct the name, or give the ID.",
+            else gettext(
+                "Nobody on the roster is called %(name)s. Correct the name, or give the ID."
+            )
+            % {"name": name},
         )
 
 
 class AwardsImporter(StudentRecordsImporter):
-    kind = "awards"
-    label = "Awards"
-    description = "Competition awards, by student ID or name. One row may name a whole team."
+    kind = gettext_noop("awards")
+    label = _("Awards")
+    description = _("Competition awards, by student ID or name. One row may name a whole team.")
     model = Award
     key = ["student", "competition", "awarded_on"]
-    key_description = "student, competition and date"
+    key_description = _("student, competition and date")
     columns = [
         Column("student_id", Code(2000, multiline=True), f"获奖学生学号, 成员学号, {ID_ALIASES}"),
         Column(

@@ -3,6 +3,9 @@
 import re
 from typing import Any
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from gradcast.accounts.models import COUNSELLING_ROLES, Account
 from gradcast.encryption import encrypt_text, mask
 from gradcast.importing.cell_types import (
@@ -79,6 +82,10 @@ _ENGLISH_NAMES = {"雅思": "IELTS", "托福": "TOEFL"}
 
 
 class EnglishLevel(Choice):
+    def allowed(self) -> list[str]:
+        # Certificates go by the same names in either language.
+        return [gettext("none") if each == "none" else each for each in self.spellings()]
+
     def read_unlisted(
         self, text: str, known: dict[str, Any], column: ColumnInFile, remedy: str
     ) -> Any:
@@ -107,7 +114,7 @@ ENGLISH_LEVEL = EnglishLevel(
 
 
 class GraduationYear(CellType):
-    hint = "The year of graduation, such as 2027"
+    hint = _("The year of graduation, such as 2027")
     is_text = False
 
     def reader(self, column: ColumnInFile) -> Reader:
@@ -117,11 +124,11 @@ class GraduationYear(CellType):
         text = narrow(text).lower()
         if "级" in text:
             raise CellError(
-                "级 is the year of entry. Write the year of graduation, such as 2027届."
+                gettext("级 is the year of entry. Write the year of graduation, such as 2027届.")
             )
         years = self._years(text)
         if len(years) != 1 or not FIRST_YEAR <= min(years) <= LAST_YEAR:
-            raise CellError("Write the year of graduation, such as 2027.")
+            raise CellError(gettext("Write the year of graduation, such as 2027."))
         return years.pop()
 
     def _years(self, text: str) -> set[int]:
@@ -142,7 +149,7 @@ class StudentNumber(Code):
     def read(self, text: str) -> Any:
         is_words = not re.search(r"\d", text) and re.search(r"[\s\u3400-\u9fff]|^\W+$", text)
         if is_words or text.endswith(("'", '"')):
-            raise CellError("This is not a student ID. Correct it, or delete the row.")
+            raise CellError(gettext("This is not a student ID. Correct it, or delete the row."))
         return super().read(text)
 
 
@@ -152,7 +159,7 @@ _CHECK_WEIGHTS = [7, 9, 10, 5, 8, 4, 2, 1, 6, 3, 7, 9, 10, 5, 8, 4, 2]
 class IdNumber(Code):
     """Encrypted as it is read, and masked in every report."""
 
-    hint = "Text. A masked number (****1234) leaves the stored one alone"
+    hint = _("Text. A masked number (****1234) leaves the stored one alone")
 
     def shown(self, text: str) -> str:
         if rounded := re.fullmatch(r"(\d[.,]\d{1,2})\d*([eE]\+?\d+)", text):
@@ -164,7 +171,7 @@ class IdNumber(Code):
             return None
         number = (super().read(text) or "").upper().replace(" ", "")
         if re.fullmatch(r"\d{15}000", number) and not _ends_in_check_digit(number):
-            raise CellError(LOST_DIGITS)
+            raise CellError(str(LOST_DIGITS))
         return encrypt_text(number) if number else None
 
 
@@ -174,7 +181,7 @@ def _ends_in_check_digit(number: str) -> bool:
 
 
 class CounsellorAccount(CellType):
-    hint = "The name of a counsellor's account"
+    hint = _("The name of a counsellor's account")
 
     def _accounts(self) -> list[tuple[str, int]]:
         return list(
@@ -190,8 +197,10 @@ class CounsellorAccount(CellType):
         def read(text: str) -> int:
             if fold(text) not in accounts:
                 raise CellError(
-                    "No counsellor has an account of this name. Make the account first, "
-                    "or leave the column out."
+                    gettext(
+                        "No counsellor has an account of this name. Make the account first, or "
+                        "leave the column out."
+                    )
                 )
             return accounts[fold(text)]
 

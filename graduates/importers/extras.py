@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+from django.utils.translation import gettext
 
 from gradcast.encryption import mask
 from gradcast.frames import each_distinct, objects
@@ -77,7 +78,7 @@ class _Category(Name):
         # Extra attributes are stored and exported in the clear, which no ID number may be.
         hide = mask if _ID_NUMBERS.search(column.header) else mask_long_numbers
         if any(hide(text) != text for text in column.texts):
-            column.note("what may be ID numbers is kept masked.")
+            column.note(gettext("what may be ID numbers is kept masked."))
         return lambda text: read(hide(text))
 
     def means_nothing(self, text: str) -> bool:
@@ -119,8 +120,12 @@ def read_extras(batch: Batch) -> pd.Series:
         columns.append(values.to_numpy()[batch.rows[SOURCE]].tolist())
         if not attribute.pk:
             batch.notes.append(
-                f"New attribute “{attribute.name}” ({attribute.kind}). "
-                f"{attribute.get_use_display()}."
+                gettext("New attribute “%(name)s” (%(kind)s). %(use)s.")
+                % {
+                    "name": attribute.name,
+                    "kind": attribute.get_kind_display().lower(),
+                    "use": attribute.get_use_display(),
+                }
             )
     names = [each.name for each in attributes.values()]
     rows = zip(*columns, strict=True) if columns else [()] * len(batch.rows)

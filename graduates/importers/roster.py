@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 import pandas as pd
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
 
 from gradcast.accounts.models import Account
 from gradcast.encryption import mask_stored
@@ -33,13 +35,13 @@ _AS_GIVEN = [
 
 
 class GraduatesImporter(StudentRecordsImporter):
-    kind = "graduates"
-    label = "Graduates"
-    description = "The roster: a row for each student. Import it before the other kinds."
+    kind = gettext_noop("graduates")
+    label = _("Graduates")
+    description = _("The roster: a row for each student. Import it before the other kinds.")
     model = Student
     key = ["student_id"]
-    key_description = "student"
-    open_column_label = "Extra attribute"
+    key_description = _("student")
+    open_column_label = _("Extra attribute")
     columns: ClassVar[Sequence[Column]] = [
         STUDENT_ID,
         Column("name", PersonName(), NAME_ALIASES),
@@ -122,7 +124,8 @@ class GraduatesImporter(StudentRecordsImporter):
         roster, rows = Roster(None), batch.rows
         spellings = Spellings(roster.numbers.values())
         rows["student_id"] = each_distinct(
-            rows["student_id"], lambda n: roster.numbers.get(roster.find(n)) or spellings.settle(n)
+            rows["student_id"],
+            lambda n: roster.numbers.get(roster.find(n) or 0) or spellings.settle(n),
         )
         rows["student"] = each_distinct(rows["student_id"], roster.find)
         if self.account and self.is_limited:
@@ -151,7 +154,9 @@ class GraduatesImporter(StudentRecordsImporter):
         is_word = each_distinct(rows["student_id"], str.isalpha).eq(True)
         if is_word.sum() * 2 < len(rows):
             odd = is_word & rows["student"].isna() & batch.is_good
-            batch.note_rows(odd, "Unlike the others, these new IDs have no digit. Check them")
+            batch.note_rows(
+                odd, gettext("Unlike the others, these new IDs have no digit. Check them")
+            )
 
     def _list_absent_students(self, batch: Batch) -> None:
         present = batch.rows["student"].dropna().tolist()
@@ -199,11 +204,15 @@ def _keep_within_colleges(batch: Batch, account: Account) -> None:
     own = list(account.colleges.values_list("name", flat=True))
     is_new = rows["student"].isna()
     reach = Student.objects.visible_to(account).values_list("pk", flat=True)
-    batch.reject(~is_new & ~rows["student"].isin(list(reach)), "student_id", OUT_OF_REACH)
+    batch.reject(~is_new & ~rows["student"].isin(list(reach)), "student_id", str(OUT_OF_REACH))
     if len(own) == 1:
         rows["college"] = rows["college"].where(rows["college"].notna() | ~is_new, own[0])
     elsewhere = ~rows["college"].isin(own) & (rows["college"].notna() | is_new)
-    batch.reject(elsewhere, "college", f"Write one of your colleges: {', '.join(own)}.")
+    batch.reject(
+        elsewhere,
+        "college",
+        gettext("Write one of your colleges: %(own)s.") % {"own": ", ".join(own)},
+    )
 
 
 def _full_name(given: str | None, family: str | None) -> str | None:

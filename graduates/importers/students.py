@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from gradcast.accounts.models import Account
 from gradcast.change_clock import note_reach_changed
@@ -28,7 +30,7 @@ STUDENT_ID = Column("student_id", StudentNumber(), ID_ALIASES, required=True)
 # Beside an ID, a name only serves to check it.
 NAME_TO_CHECK = Column("name", PersonName(), NAME_ALIASES, exported=False)
 
-OUT_OF_REACH = "This student is not on the roster of your colleges."
+OUT_OF_REACH = _("This student is not on the roster of your colleges.")
 _STUDENTS_IN_A_PART = 5_000
 
 
@@ -55,13 +57,15 @@ class Roster:
 
     def why_unknown(self, number: str) -> str:
         if meant := self.before_zeros_were_lost(number):
-            return (
-                f"The roster has {self.numbers[meant]}: the spreadsheet seems to have dropped the "
+            return gettext(
+                "The roster has %(number)s: the spreadsheet seems to have dropped the "
                 "leading zeros. Format the column as Text and enter the IDs again."
-            )
+            ) % {"number": self.numbers[meant]}
         if self._is_limited:
-            return OUT_OF_REACH
-        return "This student is not on the roster. Correct the ID, or import the roster first."
+            return str(OUT_OF_REACH)
+        return gettext(
+            "This student is not on the roster. Correct the ID, or import the roster first."
+        )
 
     def by_name(self) -> dict[str, list[int]]:
         students = defaultdict(list)
@@ -74,7 +78,7 @@ def skip_erased(batch: Batch) -> None:
     """A file that was exported before an erasure must not bring the student back."""
     if digests := set(Erasure.objects.values_list("digest", flat=True)):
         erased = each_distinct(batch.rows["student_id"], lambda n: Erasure.digest_of(n) in digests)
-        batch.skip(erased.eq(True), "Skipped students who were erased")
+        batch.skip(erased.eq(True), gettext("Skipped students who were erased"))
 
 
 def find_students(batch: Batch) -> None:
@@ -88,7 +92,9 @@ def find_students(batch: Batch) -> None:
         on_roster = each_distinct(rows["student"], lambda pk: fold(roster.names[pk]) or None)
         in_file = each_distinct(rows["name"], fold)
         differs = on_roster.notna() & in_file.notna() & (on_roster != in_file)
-        batch.note_rows(differs, "The roster has another name for this ID, and the ID counts")
+        batch.note_rows(
+            differs, gettext("The roster has another name for this ID, and the ID counts")
+        )
     batch.rows = rows.drop(columns=["student_id", "name"])
 
 
@@ -122,8 +128,8 @@ class StudentRecordsImporter(Importer):
         if self.is_limited and touched.visible_to(self.account).count() < touched.count():
             raise RefusalError(
                 Phrase(
-                    "Some of its students have left your colleges since. "
-                    "Ask an admin of all colleges to undo it."
+                    "Some of its students have left your colleges since. Ask an admin of all "
+                    "colleges to undo it."
                 )
             )
 

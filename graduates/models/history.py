@@ -29,7 +29,7 @@ class Event(models.Model):
 class Erasure(models.Model):
     """All that is left of an erased student: a keyed hash by which imports pass over their ID."""
 
-    digest = models.CharField(max_length=64, unique=True, editable=False)
+    digest = models.CharField(_("digest"), max_length=64, unique=True, editable=False)
     at = models.DateTimeField(_("time"), auto_now_add=True)
 
     class Meta:

@@ -5,7 +5,9 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from gradcast.accounts.models import COUNSELLING_ROLES, Account, Role
 from gradcast.encryption import mask_stored
@@ -18,7 +20,7 @@ FIRST_YEAR, LAST_YEAR = 1950, 2100
 class Named(models.Model):
     """Something that records refer to by name."""
 
-    name = models.CharField(max_length=200, unique=True)
+    name = models.CharField(_("name"), max_length=200, unique=True)
 
     class Meta:
         abstract = True
@@ -53,9 +55,15 @@ class Mergeable(Named):
 
 class College(Named):
     # Those who are limited to this college, and perhaps others.
-    accounts = models.ManyToManyField(settings.AUTH_USER_MODEL, "colleges", editable=False)
+    accounts = models.ManyToManyField(
+        settings.AUTH_USER_MODEL, "colleges", verbose_name=_("accounts"), editable=False
+    )
 
     students_path = "college"
+
+    class Meta(Named.Meta):
+        verbose_name = _("college")
+        verbose_name_plural = _("colleges")
 
     @classmethod
     def used_among(cls, ids: list[int]) -> list[int]:
@@ -67,11 +75,15 @@ class Major(Mergeable):
     students_path = "major"
     is_roster_only = True
 
+    class Meta(Mergeable.Meta):
+        verbose_name = _("major")
+        verbose_name_plural = _("majors")
+
 
 class CohortState(models.TextChoices):
-    AUTOMATIC = "automatic", "Closes at the end of its year"
-    OPEN = "open", "Open"
-    CLOSED = "closed", "Closed"
+    AUTOMATIC = "automatic", _("Closes at the end of its year")
+    OPEN = "open", _("Open")
+    CLOSED = "closed", _("Closed")
 
 
 class CohortQuerySet(models.QuerySet["Cohort"]):
@@ -89,24 +101,33 @@ class CohortQuerySet(models.QuerySet["Cohort"]):
 
 
 class Cohort(models.Model):
-    year = models.PositiveSmallIntegerField("graduation year", primary_key=True)
+    year = models.PositiveSmallIntegerField(_("graduation year"), primary_key=True)
     state = models.CharField(
+        _("state"),
         max_length=20,
         choices=CohortState,
         default=CohortState.AUTOMATIC,
-        help_text="While it is open, “unplaced” is provisional. Models learn from closed cohorts.",
+        help_text=_(
+            "While it is open, “unplaced” is provisional. Models learn from closed cohorts."
+        ),
     )
 
     objects = CohortQuerySet.as_manager()
     students_path = "cohort"
 
     class Meta:
+        verbose_name = _("cohort")
+        verbose_name_plural = _("cohorts")
         ordering = ["-year"]
         constraints = [
             models.CheckConstraint(
                 name="cohort_year",
                 condition=Q(year__range=(FIRST_YEAR, LAST_YEAR)),
-                violation_error_message=f"Give a year from {FIRST_YEAR} to {LAST_YEAR}.",
+                violation_error_message=format_lazy(
+                    _("Give a year from {first_year} to {last_year}."),
+                    first_year=FIRST_YEAR,
+                    last_year=LAST_YEAR,
+                ),
             ),
             models.CheckConstraint(name="cohort_state", condition=Q(state__in=CohortState.values)),
         ]
@@ -116,16 +137,16 @@ class Cohort(models.Model):
 
 
 class Gender(models.TextChoices):
-    FEMALE = "female"
-    MALE = "male"
-    OTHER = "other"
+    FEMALE = "female", _("Female")
+    MALE = "male", _("Male")
+    OTHER = "other", _("Other")
 
 
 class Standing(models.TextChoices):
-    ENROLLED = "enrolled"
-    DEFERRED = "deferred"
-    WITHDRAWN = "withdrawn"
-    GRADUATED = "graduated"
+    ENROLLED = "enrolled", _("Enrolled")
+    DEFERRED = "deferred", _("Deferred")
+    WITHDRAWN = "withdrawn", _("Withdrawn")
+    GRADUATED = "graduated", _("Graduated")
 
 
 COUNTED_STANDINGS = (Standing.ENROLLED, Standing.GRADUATED)
@@ -169,37 +190,48 @@ class StudentQuerySet(models.QuerySet["Student"]):
 
 
 class Student(models.Model):
-    number = models.CharField("student ID", max_length=64, unique=True)
-    name = models.CharField(max_length=200, blank=True)
-    gender = models.CharField(max_length=10, choices=Gender, blank=True)
-    major = models.ForeignKey(Major, models.PROTECT, "students", null=True, blank=True)
-    college = models.ForeignKey(College, models.PROTECT, "students", null=True, blank=True)
-    cohort = models.ForeignKey(Cohort, models.PROTECT, "students", null=True, blank=True)
-    id_card = EncryptedNumberField("ID number", max_length=400, blank=True, editable=False)
-    political_status = models.CharField(max_length=200, blank=True)
-    origin = models.CharField(max_length=200, blank=True)
-    class_cadre = models.BooleanField(null=True, blank=True)
-    english_level = models.CharField("English level", max_length=20, blank=True)
-    email = models.EmailField(blank=True)
-    phone = models.CharField(max_length=64, blank=True)
-    standing = models.CharField(max_length=20, choices=Standing, default=Standing.ENROLLED)
+    number = models.CharField(_("student ID"), max_length=64, unique=True)
+    name = models.CharField(pgettext_lazy("of a person", "name"), max_length=200, blank=True)
+    gender = models.CharField(_("gender"), max_length=10, choices=Gender, blank=True)
+    major = models.ForeignKey(
+        Major, models.PROTECT, "students", verbose_name=_("major"), null=True, blank=True
+    )
+    college = models.ForeignKey(
+        College, models.PROTECT, "students", verbose_name=_("college"), null=True, blank=True
+    )
+    cohort = models.ForeignKey(
+        Cohort, models.PROTECT, "students", verbose_name=_("cohort"), null=True, blank=True
+    )
+    id_card = EncryptedNumberField(_("ID number"), max_length=400, blank=True, editable=False)
+    political_status = models.CharField(_("political status"), max_length=200, blank=True)
+    origin = models.CharField(_("origin"), max_length=200, blank=True)
+    class_cadre = models.BooleanField(_("class cadre"), null=True, blank=True)
+    english_level = models.CharField(_("English level"), max_length=20, blank=True)
+    email = models.EmailField(_("email"), blank=True)
+    phone = models.CharField(_("phone"), max_length=64, blank=True)
+    standing = models.CharField(
+        _("standing"), max_length=20, choices=Standing, default=Standing.ENROLLED
+    )
     counsellor = models.ForeignKey(
         settings.AUTH_USER_MODEL,
         models.SET_NULL,
         "caseload",
+        verbose_name=_("counsellor"),
         null=True,
         blank=True,
         limit_choices_to=Q(role__in=COUNSELLING_ROLES),
     )
     opted_out = models.BooleanField(_("has opted out of forecasts"), default=False, editable=False)
     # Text by the name of an ExtraAttribute.
-    extra = models.JSONField(default=dict, blank=True, editable=False)
+    extra = models.JSONField(_("extra"), default=dict, blank=True, editable=False)
 
     objects = StudentQuerySet.as_manager()
     # Each kind of record says how to get from a student to it. See graduates.changes.
     students_path = ""
 
     class Meta:
+        verbose_name = _("student")
+        verbose_name_plural = _("students")
         constraints = [
             models.CheckConstraint(name="student_has_id", condition=~Q(number="")),
             models.CheckConstraint(
