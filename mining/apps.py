@@ -1,10 +1,12 @@
 from typing import Any
 
 from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
 
 
 class MiningConfig(AppConfig):
     name = "mining"
+    verbose_name = _("Mining")
 
     def ready(self) -> None:
         from graduates.changes import student_erased, students_changed

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
 from gradcast.charts import Chart
 from mining.models import Comparison
 from mining.wording import Wording
 
 _FEWEST_IN_A_POINT = 10
 _BY_CLASS = {
-    "accuracy": "Accuracy",
-    "misjudgement": "Misjudgement rate",
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F1",
+    "accuracy": _("Accuracy"),
+    "misjudgement": _("Misjudgement rate"),
+    "precision": _("Precision"),
+    "recall": _("Recall"),
+    "f1": _("F1"),
 }
 
 
@@ -31,26 +34,35 @@ def comparison_charts(comparison: Comparison, names: list[str], chosen: int) -> 
 
     convergence = each(lambda result: list(enumerate(result["convergence"])))
     return [
-        Chart("Convergence", convergence, "Splits, best first", "Held-out log loss"),
         Chart(
-            "Time against sample size", each(lambda r: r["times"]), "Rows", "Seconds", marks=["log"]
+            gettext("Convergence"),
+            convergence,
+            gettext("Splits, best first"),
+            gettext("Held-out log loss"),
         ),
         Chart(
-            f"ROC: {names[chosen]}",
+            gettext("Time against sample size"),
+            each(lambda r: r["times"]),
+            gettext("Rows"),
+            gettext("Seconds"),
+            marks=["log"],
+        ),
+        Chart(
+            gettext("ROC: %(name)s") % {"name": names[chosen]},
             curve("roc"),
-            "False alarms",
-            "Recall",
+            gettext("False alarms"),
+            gettext("Recall"),
             marks=["x", "y", "diagonal"],
         ),
         Chart(
-            f"Precision and recall: {names[chosen]}",
+            gettext("Precision and recall: %(name)s") % {"name": names[chosen]},
             curve("pr"),
-            "Recall",
-            "Precision",
+            gettext("Recall"),
+            gettext("Precision"),
             marks=["x", "y"],
         ),
         *(
-            Chart(title, bars(key), categories=names, marks=["y"])
+            Chart(str(title), bars(key), categories=names, marks=["y"])
             for key, title in _BY_CLASS.items()
         ),
     ]
@@ -63,10 +75,10 @@ def calibration_chart(wording: Wording) -> Chart:
 
     by_class = wording.by_class(wording.model.evaluation["per_class"])
     return Chart(
-        "Calibration",
+        gettext("Calibration"),
         [(each.name, points(figures)) for each, figures in by_class],
-        "Forecast chance",
-        "Share that came true",
+        gettext("Forecast chance"),
+        gettext("Share that came true"),
         marks=["x", "y", "diagonal"],
         colours=[each.colour for each in wording.classes],
     )
@@ -84,5 +96,7 @@ def sweep_chart(wording: Wording) -> Chart | None:
         for curve in sweep["curves"]
     ]
     target = wording.by_code.get(wording.model.options["adjust_for"])
-    y = f"Accuracy for {target.name}" if target else "Accuracy"
-    return Chart("The search for adjustment coefficients", series, "Coefficient", y)
+    y = gettext("Accuracy for %(name)s") % {"name": target.name} if target else gettext("Accuracy")
+    return Chart(
+        gettext("The search for adjustment coefficients"), series, gettext("Coefficient"), y
+    )

@@ -4,11 +4,13 @@ import json
 
 import pandas as pd
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from gradcast.accounts.models import Account
 from gradcast.audit import audit
 from gradcast.change_clock import next_change
 from gradcast.frames import copy_rows, each_distinct, insert_frame, objects, with_none
+from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work
 from graduates.models import Student
 from mining.learners.drift import drift
@@ -23,7 +25,7 @@ _STUDENTS_AT_ONCE = 20_000
 
 def publish(work: Work, model_id: int) -> None:
     """The job that makes a stored model the published one, be it the newest or an earlier one."""
-    work.report(0.1, "Forecasting every student whose outcome is open")
+    work.report(0.1, Phrase("Forecasting every student whose outcome is open"))
     with work.committing():
         make_published(TrainedModel.objects.get(pk=model_id), work.run.owner)
         work.result = {"model": model_id}
@@ -36,7 +38,7 @@ def make_published(model: TrainedModel, account: Account | None) -> None:
     copy_rows(Forecast.objects.filter(study=model.study, withdrawn_at=None), ReplacedForecast)
     model.is_published, model.published_at = True, timezone.now()
     model.save(update_fields=["is_published", "published_at"])
-    audit(account, "Published a model", str(model))
+    audit(account, gettext_noop("Published a model"), model.title)
     refresh_forecasts(model, None)
 
 

@@ -1,31 +1,39 @@
 """The forms that start training and comparing."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django import forms
+from django.utils.text import format_lazy
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from mining.learners import LEARNER_NAMES
 from mining.models import DEFAULT_ALGORITHM
 from mining.options import SEARCH
 from mining.studies import study_named
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
 _DESCRIPTIONS = {
-    "corr-id3": "a small, readable tree",
-    "id3": "plain information gain",
-    "priority-id3": "gain times priority",
-    "correction-id3": "gain over branches",
-    "c45": "Quinlan's C4.5",
-    "ensemble": "best chances, no single tree",
+    "corr-id3": _("a small, readable tree"),
+    "id3": _("plain information gain"),
+    "priority-id3": _("gain times priority"),
+    "correction-id3": _("gain over branches"),
+    "c45": _("Quinlan's C4.5"),
+    "ensemble": _("best chances, no single tree"),
 }
-_ALGORITHMS = [(name, f"{name}: {_DESCRIPTIONS[name]}") for name in LEARNER_NAMES]
+_ALGORITHMS = [(name, format_lazy("{}: {}", name, _DESCRIPTIONS[name])) for name in LEARNER_NAMES]
 _FOR_CLASS = "class:"
 
 
 class _AlgorithmForm(forms.Form):
-    algorithm = forms.ChoiceField(choices=_ALGORITHMS, initial=DEFAULT_ALGORITHM)
+    algorithm = forms.ChoiceField(
+        label=_("Algorithm"), choices=_ALGORITHMS, initial=DEFAULT_ALGORITHM
+    )
 
 
-def _ticks(label: str, help_text: str = "") -> forms.MultipleChoiceField:
+def _ticks(label: "StrOrPromise", help_text: "StrOrPromise" = "") -> forms.MultipleChoiceField:
     widget = forms.CheckboxSelectMultiple
     return forms.MultipleChoiceField(
         label=label, required=False, widget=widget, help_text=help_text
@@ -35,7 +43,7 @@ def _ticks(label: str, help_text: str = "") -> forms.MultipleChoiceField:
 class _Names(forms.CharField):
     """Names, one to a line."""
 
-    def __init__(self, label: str, help_text: str) -> None:
+    def __init__(self, label: "StrOrPromise", help_text: "StrOrPromise") -> None:
         widget = forms.Textarea({"rows": 2})
         super().__init__(label=label, help_text=help_text, required=False, widget=widget)
 
@@ -45,23 +53,25 @@ class _Names(forms.CharField):
 
 def _suspects_field() -> _Names:
     return _Names(
-        "Keep against advice",
-        "Attributes that seem to give the outcome away, or only to name a row, are left out "
-        "unless they are listed here, one to a line.",
+        _("Keep against advice"),
+        _(
+            "Attributes that seem to give the outcome away, or only to name a row, are "
+            "left out unless they are listed here, one to a line."
+        ),
     )
 
 
 class TrainingForm(_AlgorithmForm):
-    publish = forms.BooleanField(label="Publish it as soon as it is trained", required=False)
-    add = _Names("Add courses or course groups", "A name or code on each line.")
-    bands = forms.BooleanField(label="Use bands in place of numbers", required=False)
+    publish = forms.BooleanField(label=_("Publish it as soon as it is trained"), required=False)
+    add = _Names(_("Add courses or course groups"), _("A name or code on each line."))
+    bands = forms.BooleanField(label=_("Use bands in place of numbers"), required=False)
     search = forms.ChoiceField(
-        label="Adjustment coefficients", required=False, help_text="For corr-id3."
+        label=_("Adjustment coefficients"), required=False, help_text=_("For corr-id3.")
     )
-    leave_out = _ticks("Leave out")
+    leave_out = _ticks(_("Leave out"))
     allow_protected = _ticks(
-        "Use protected attributes",
-        "These stay out of forecasts unless you tick them. Doing so is logged.",
+        _("Use protected attributes"),
+        _("These stay out of forecasts unless you tick them. Doing so is logged."),
     )
     allow_suspect = _suspects_field()
 
@@ -74,9 +84,12 @@ class TrainingForm(_AlgorithmForm):
         fields["leave_out"].choices = [(a.key, a.label) for a in attributes if not a.protected]
         fields["allow_protected"].choices = [(a.key, a.label) for a in attributes if a.protected]
         fields["search"].choices = [
-            ("", "None"),
-            (SEARCH, "Search, for all classes"),
-            *((_FOR_CLASS + each.code, f"Search, for {each.name}") for each in study.classes()),
+            ("", gettext("None")),
+            (SEARCH, gettext("Search, for all classes")),
+            *(
+                (_FOR_CLASS + each.code, gettext("Search, for %(name)s") % {"name": each.name})
+                for each in study.classes()
+            ),
         ]
 
     def further_fields(self) -> list[forms.BoundField]:
@@ -92,10 +105,16 @@ class TrainingForm(_AlgorithmForm):
 
 
 class TableForm(_AlgorithmForm):
-    file = forms.FileField(max_length=255, help_text="XLSX, XLS, ODS, CSV or TSV.")
-    target = forms.CharField(label="Column to predict", help_text="Its header, as in the file.")
-    sheet = forms.CharField(required=False, max_length=100, help_text="If there are several.")
-    leave_out = _Names("Leave out", "A column's name on each line.")
+    file = forms.FileField(
+        label=_("File"), max_length=255, help_text=_("XLSX, XLS, ODS, CSV or TSV.")
+    )
+    target = forms.CharField(
+        label=_("Column to predict"), help_text=_("Its header, as in the file.")
+    )
+    sheet = forms.CharField(
+        label=_("Sheet"), required=False, max_length=100, help_text=_("If there are several.")
+    )
+    leave_out = _Names(_("Leave out"), _("A column's name on each line."))
     allow_suspect = _suspects_field()
     field_order = ["file", "target", "algorithm"]
 

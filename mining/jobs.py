@@ -27,7 +27,11 @@ def training_job(
         _check_publishable(chosen)
     return Job(
         "mining.training.train",
-        f"Train{' and publish' if publish else ''} {algorithm} on {chosen.label}",
+        Phrase(
+            "Train and publish %(algorithm)s on %(title)s", algorithm=algorithm, title=chosen.title
+        )
+        if publish
+        else Phrase("Train %(algorithm)s on %(title)s", algorithm=algorithm, title=chosen.title),
         {"study_name": study, "options": asdict(chosen.options)}
         | {"algorithm": algorithm, "publish": publish},
     )
@@ -39,7 +43,7 @@ def comparison_job(
     chosen = _checked(study, algorithms, TrainingOptions(**options))
     return Job(
         "mining.training.compare_algorithms",
-        f"Compare algorithms on {chosen.label}",
+        Phrase("Compare algorithms on %(title)s", title=chosen.title),
         {"study_name": study, "options": asdict(chosen.options)}
         | {"algorithms": [name for name in LEARNER_NAMES if name in algorithms]},
     )
@@ -47,7 +51,11 @@ def comparison_job(
 
 def publishing_job(model: TrainedModel) -> Job:
     _check_publishable(model.load_study())
-    return Job("mining.forecasting.publish", f"Publish model {model.pk}", {"model_id": model.pk})
+    return Job(
+        "mining.forecasting.publish",
+        Phrase("Publish model %(number)s", number=model.pk),
+        {"model_id": model.pk},
+    )
 
 
 def due_withdrawals(today: date) -> list[Job]:
@@ -63,7 +71,11 @@ def _checked(name: str, algorithms: Sequence[str], options: TrainingOptions) -> 
     """The study, with the attributes to add named by their keys."""
     for algorithm in set(algorithms) - set(LEARNER_NAMES):
         raise RefusalError(
-            f"There is no algorithm “{algorithm}”. Choose {', '.join(LEARNER_NAMES)}."
+            Phrase(
+                "There is no algorithm “%(algorithm)s”. Choose %(learner_names)s.",
+                algorithm=algorithm,
+                learner_names=", ".join(LEARNER_NAMES),
+            )
         )
     options.check(algorithms)
     added = dict.fromkeys(map(study_named(name, options).key_to_add, options.add))
@@ -72,4 +84,6 @@ def _checked(name: str, algorithms: Sequence[str], options: TrainingOptions) -> 
 
 def _check_publishable(study: Study) -> None:
     if not study.forecasts_students:
-        raise RefusalError("This model is not about your students, so it cannot be published.")
+        raise RefusalError(
+            Phrase("This model is not about your students, so it cannot be published.")
+        )

@@ -1,13 +1,15 @@
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
 from gradcast.accounts.models import Account
 from gradcast.phrase_fields import PhraseDecoder, PhraseEncoder, PhraseField
+from gradcast.phrases import Phrase
 from graduates.models import Student
 from mining.options import TrainingOptions
 
@@ -22,11 +24,17 @@ DEFAULT_ALGORITHM = "corr-id3"
 class UploadedTable(models.Model):
     """A file to mine, encrypted: it may hold anything."""
 
-    file_name = models.CharField(max_length=255)
-    content = models.BinaryField()
-    sheet = models.CharField(max_length=100, blank=True)
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
-    created_at = models.DateTimeField(auto_now_add=True)
+    file_name = models.CharField(_("file name"), max_length=255)
+    content = models.BinaryField(_("content"))
+    sheet = models.CharField(_("sheet"), max_length=100, blank=True)
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, verbose_name=_("owner"), null=True, blank=True
+    )
+    created_at = models.DateTimeField(_("created at"), auto_now_add=True)
+
+    class Meta:
+        verbose_name = _("uploaded table")
+        verbose_name_plural = _("uploaded tables")
 
     def __str__(self) -> str:
         return self.file_name
@@ -39,6 +47,9 @@ class StudyResultQuerySet(models.QuerySet[Any]):
 
 class StudyResult(models.Model):
     """What is kept of the table behind a model or a comparison."""
+
+    url_name: ClassVar[str]
+    title_template: ClassVar[str]
 
     study = models.CharField(max_length=40)
     options = models.JSONField()
@@ -53,10 +64,14 @@ class StudyResult(models.Model):
         abstract = True
 
     def __str__(self) -> str:
-        return f"{str(self._meta.verbose_name).capitalize()} {self.pk}"
+        return self.title
 
     def get_absolute_url(self) -> str:
-        return reverse(str(self._meta.verbose_name), args=[self.pk])
+        return reverse(self.url_name, args=[self.pk])
+
+    @property
+    def title(self) -> str:
+        return Phrase(self.title_template, number=self.pk)
 
     @property
     def is_of_a_table(self) -> bool:
@@ -64,7 +79,8 @@ class StudyResult(models.Model):
 
     @property
     def labels(self) -> dict[str, str]:
-        return {attribute["key"]: attribute["label"] for attribute in self.attributes}
+        built_in = self.load_study().built_in_labels()
+        return {each["key"]: built_in.get(each["key"], each["label"]) for each in self.attributes}
 
     def load_study(self) -> "Study":
         from mining.studies import study_named
@@ -74,13 +90,17 @@ class StudyResult(models.Model):
     def load_attributes(self) -> "list[Attribute]":
         from mining.studies.base import Attribute
 
-        return [Attribute(**each) for each in self.attributes]
+        labels = self.labels
+        return [Attribute(**each | {"label": labels[each["key"]]}) for each in self.attributes]
 
 
 class Comparison(StudyResult):
     rows = models.PositiveIntegerField()
     # As mining.learners.comparison gives them.
     results = models.JSONField()
+
+    url_name = "comparison"
+    title_template = gettext_noop("Comparison %(number)s")
 
     objects = StudyResultQuerySet.as_manager()
 
@@ -118,10 +138,14 @@ class TrainedModel(StudyResult):
     is_published = models.BooleanField(default=False)
     published_at = models.DateTimeField(null=True, blank=True)
 
+    url_name = "model"
+    title_template = gettext_noop("Model %(number)s")
+
     objects = TrainedModelQuerySet.as_manager()
 
     class Meta:
-        verbose_name = "model"
+        verbose_name = _("model")
+        verbose_name_plural = _("models")
         constraints = [
             models.UniqueConstraint(
                 fields=["study"], condition=Q(is_published=True), name="one_published_model"
@@ -153,17 +177,17 @@ class TrainedModel(StudyResult):
 
 
 class BaseForecast(models.Model):
-    study = models.CharField(max_length=40)
-    predicted = models.CharField(max_length=100)
-    probabilities = models.JSONField()
+    study = models.CharField(_("study"), max_length=40)
+    predicted = models.CharField(_("predicted"), max_length=100)
+    probabilities = models.JSONField(_("probabilities"))
     # The chance of an adverse class. Unknown until every class is marked.
-    risk = models.FloatField(null=True)
+    risk = models.FloatField(_("risk"), null=True)
     # Where the student stops in a tree.
-    node = models.PositiveIntegerField(null=True)
+    node = models.PositiveIntegerField(_("node"), null=True)
     # Evidence as data; mining.wording puts it into words.
-    reasons = models.JSONField()
-    inputs = models.JSONField()
-    made_at = models.DateTimeField()
+    reasons = models.JSONField(_("reasons"))
+    inputs = models.JSONField(_("inputs"))
+    made_at = models.DateTimeField(_("made at"))
 
     is_derived = True
 
@@ -174,9 +198,11 @@ class BaseForecast(models.Model):
 class Forecast(BaseForecast):
     """A student's latest forecast in a study. It is kept, as withdrawn, once the outcome is in."""
 
-    student = models.ForeignKey(Student, models.CASCADE, "forecasts", db_index=False)
-    model = models.ForeignKey(TrainedModel, models.PROTECT, "forecasts")
-    withdrawn_at = models.DateTimeField(null=True)
+    student = models.ForeignKey(
+        Student, models.CASCADE, "forecasts", verbose_name=_("student"), db_index=False
+    )
+    model = models.ForeignKey(TrainedModel, models.PROTECT, "forecasts", verbose_name=_("model"))
+    withdrawn_at = models.DateTimeField(_("withdrawn at"), null=True)
 
     class Meta:
         verbose_name = _("forecast")
@@ -197,7 +223,10 @@ class Forecast(BaseForecast):
         if not self.predicted:
             return {}
         chances = {each.name: p for each, p in wording.by_class(self.probabilities)}
-        return {"probabilities": chances, "reasons": [r.text for r in wording.reasons(self)]}
+        return {
+            gettext("probabilities"): chances,
+            gettext("reasons"): [r.text for r in wording.reasons(self)],
+        }
 
 
 class ReplacedForecast(BaseForecast):

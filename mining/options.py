@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
 
 SEARCH = "auto"
 
@@ -41,13 +42,13 @@ class TrainingOptions:
 
     def check(self, algorithms: Sequence[str]) -> None:
         if (self.adjustments or self.adjust_for) and "corr-id3" not in algorithms:
-            raise RefusalError("Only corr-id3 has adjustment coefficients.")
+            raise RefusalError(Phrase("Only corr-id3 has adjustment coefficients."))
         if self.priorities and "priority-id3" not in algorithms:
-            raise RefusalError("Only priority-id3 has priorities.")
+            raise RefusalError(Phrase("Only priority-id3 has priorities."))
         if not isinstance(self.adjustments, str):
             if self.adjustments and self.adjust_for:
-                raise RefusalError("Give the coefficients, or a class to search them for.")
+                raise RefusalError(Phrase("Give the coefficients, or a class to search them for."))
             if not all(0 <= each <= 1 for each in self.adjustments.values()):
-                raise RefusalError("An adjustment coefficient runs from 0 to 1.")
+                raise RefusalError(Phrase("An adjustment coefficient runs from 0 to 1."))
         if not all(0 <= each <= 1000 for each in self.priorities.values()):
-            raise RefusalError("A priority runs from 0 to 1,000.")
+            raise RefusalError(Phrase("A priority runs from 0 to 1,000."))

@@ -5,9 +5,11 @@ from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
+from django.utils.translation import gettext_noop
 
 from gradcast.audit import audit
 from gradcast.installation import is_synthetic
+from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work
 from mining.forecasting import make_published
 from mining.learners import make_learner
@@ -16,11 +18,19 @@ from mining.learners.drift import drift, profile
 from mining.learners.evaluation import evaluate
 from mining.learners.stored import predictor_of
 from mining.learners.tree import Tree
+from mining.make_up import make_up_phrase
 from mining.models import Comparison, TrainedModel
 from mining.options import TrainingOptions
 from mining.studies import study_named
 from mining.studies.base import Study, StudyTable
 from mining.studies.usable import usable_table
+
+# What the learners say of an attribute that they drop.
+_REASONS_TO_DROP = (
+    gettext_noop("empty"),
+    gettext_noop("too many values"),
+    gettext_noop("constant"),
+)
 
 
 def train(
@@ -28,7 +38,7 @@ def train(
 ) -> None:
     study, table = _gather(work, study_name, options)
 
-    work.report(0.15, "Learning")
+    work.report(0.15, Phrase("Learning"))
     learner = _learner(algorithm, study)
     predictor = predictor_of(learner.fit(table.frame, table.labels))
     held_out: list[pd.DataFrame] = []
@@ -38,13 +48,18 @@ def train(
         table.labels,
         cohorts=table.cohorts,
         groups=table.groups,
-        on_progress=_progress(work, 0.3, 0.8, "Testing on rows that the model has not seen"),
+        on_progress=_progress(
+            work, 0.3, 0.8, Phrase("Testing on rows that the model has not seen")
+        ),
         on_backtest=held_out.append,
     )
     rate_backtest = study.backtest_rates(table, held_out[0]) if held_out else None
     shape = profile(table.frame)
 
-    work.report(0.85, "Storing the model and its forecasts" if publish else "Storing the model")
+    work.report(
+        0.85,
+        Phrase("Storing the model and its forecasts") if publish else Phrase("Storing the model"),
+    )
     with work.committing():
         model = TrainedModel.objects.create(
             **_facts(work, study, table, _missing_notes(table, predictor.missing_report())),
@@ -52,7 +67,7 @@ def train(
             classes=predictor.classes,
             class_counts=table.labels.value_counts()[predictor.classes].tolist(),
             predictor=predictor.to_json(),
-            make_up="" if isinstance(predictor, Tree) else predictor.describe(),
+            make_up="" if isinstance(predictor, Tree) else make_up_phrase(predictor.describe()),
             leaves=learner.get_n_leaves(),
             importances=list(predictor.importances().items()),
             evaluation=evaluation,
@@ -63,8 +78,12 @@ def train(
             drift=[] if publish else drift(shape, study.waiting_values(table.attributes)),
             caveat=table.caveat,
         )
-        if protected := ", ".join(each.label for each in table.attributes if each.protected):
-            audit(work.run.owner, "Trained on protected attributes", f"{model}: {protected}")
+        if protected := [each.label for each in table.attributes if each.protected]:
+            audit(
+                work.run.owner,
+                gettext_noop("Trained on protected attributes"),
+                Phrase("%(model)s: %(labels)s", model=model.title, labels=protected),
+            )
         if publish:
             make_published(model, work.run.owner)
         work.result = {"model": model.pk}
@@ -79,7 +98,7 @@ def compare_algorithms(
         table.frame,
         table.labels,
         cohorts=table.cohorts,
-        on_progress=_progress(work, 0.1, 0.95, "Testing each algorithm on the same folds"),
+        on_progress=_progress(work, 0.1, 0.95, Phrase("Testing each algorithm on the same folds")),
     )
     with work.committing():
         comparison = Comparison.objects.create(
@@ -91,7 +110,7 @@ def compare_algorithms(
 
 
 def _gather(work: Work, study_name: str, options: dict[str, Any]) -> tuple[Study, StudyTable]:
-    work.report(0.05, "Gathering the records")
+    work.report(0.05, Phrase("Gathering the records"))
     study = study_named(study_name, TrainingOptions(**options))
     return study, usable_table(study)
 
@@ -106,7 +125,9 @@ def _progress(work: Work, start: float, end: float, step: str) -> Callable[[int,
 
 def _facts(work: Work, study: Study, table: StudyTable, more_notes: list[str]) -> dict[str, Any]:
     synthetic = study.forecasts_students and is_synthetic()
-    notes = ["It learnt from synthetic records, and says nothing of real students."] * synthetic
+    notes: list[str] = [
+        Phrase("It learnt from synthetic records, and says nothing of real students.")
+    ] * synthetic
     return {
         "study": study.name,
         "options": asdict(study.options),
@@ -120,9 +141,17 @@ def _facts(work: Work, study: Study, table: StudyTable, more_notes: list[str]) -
 def _missing_notes(table: StudyTable, report: list[dict[str, Any]]) -> list[str]:
     labels = {attribute.key: attribute.label for attribute in table.attributes}
     return [
-        f"{labels[entry['attribute']]} is left out: {entry['dropped']}."
+        Phrase(
+            "%(label)s is left out: %(why)s.",
+            label=labels[entry["attribute"]],
+            why=Phrase(entry["dropped"]),
+        )
         if entry["dropped"]
-        else f"{labels[entry['attribute']]} is missing for {entry['missing']:,} of "
-        f"{len(table.labels):,}."
+        else Phrase(
+            "%(label)s is missing for %(missing)s of %(count)s.",
+            label=labels[entry["attribute"]],
+            missing=f"{entry['missing']:,}",
+            count=f"{len(table.labels):,}",
+        )
         for entry in report
     ]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.utils.translation import gettext
+
 from mining.learners.conditions import Condition
 from mining.learners.rules import Rule, rule_at, rules
 from mining.learners.tree import Tree
@@ -20,13 +22,26 @@ class WordedRule:
 
     @property
     def text(self) -> str:
-        tests = " AND ".join(f"{label} is {test}" for label, test in self.conditions)
+        tests = gettext(" AND ").join(condition_in_words(*each) for each in self.conditions)
         name = self.predicted.name
-        return f"IF {tests} THEN {name}" if tests else f"ALWAYS {name}"
+        return (
+            gettext("IF %(tests)s THEN %(name)s") % {"tests": tests, "name": name}
+            if tests
+            else gettext("ALWAYS %(name)s") % {"name": name}
+        )
 
 
-def _test(condition: Condition) -> str:
-    return describe_test(**limits_of(condition))
+def condition_in_words(label: str, test: str) -> str:
+    return gettext("%(label)s is %(test)s") % {"label": label, "test": test}
+
+
+def _test(wording: Wording, condition: Condition) -> str:
+    limits = limits_of(condition)
+    if condition.values is not None:
+        limits["values"] = [
+            wording.study.shown_value(condition.attribute, v) for v in condition.values
+        ]
+    return describe_test(**limits)
 
 
 def _without_a_branch(tree: Tree, node: int) -> str:
@@ -39,8 +54,12 @@ def _without_a_branch(tree: Tree, node: int) -> str:
     missing_stops = not tree.blends_missing and not any(each.missing for each in tests)
     missing_stops &= all(each.missing for each in tested_before)
     if any(each.values for each in tests):
-        return "any other value, or not known" if missing_stops else "any other value"
-    return "not known" if missing_stops else ""
+        return (
+            gettext("any other value, or not known")
+            if missing_stops
+            else gettext("any other value")
+        )
+    return gettext("not known") if missing_stops else ""
 
 
 def worded_rules(wording: Wording, *, with_fallbacks: bool = False) -> list[WordedRule]:
@@ -50,7 +69,10 @@ def worded_rules(wording: Wording, *, with_fallbacks: bool = False) -> list[Word
     def worded(rule: Rule, *last: tuple[str, str]) -> WordedRule:
         best, counts = rule.probabilities.index(max(rule.probabilities)), whole_counts(rule.counts)
         return WordedRule(
-            conditions=[*((wording.labels[c.attribute], _test(c)) for c in rule.conditions), *last],
+            conditions=[
+                *((wording.labels[c.attribute], _test(wording, c)) for c in rule.conditions),
+                *last,
+            ],
             predicted=wording.by_code[tree.classes[best]],
             probability=rule.probabilities[best],
             matching=counts[best],
@@ -73,11 +95,16 @@ def viewer_data(wording: Wording, lit_node: int | None = None) -> dict[str, Any]
     nodes = []
     for node in range(tree.n_nodes):
         condition = tree.condition(node) if node else None
+        support = round(float(tree.counts[node].sum()))
         nodes.append(
             {
                 "attribute": wording.labels[condition.attribute] if condition else "",
-                "test": _test(condition) if condition else f"All {wording.study.subjects}",
-                "support": round(float(tree.counts[node].sum())),
+                "test": _test(wording, condition)
+                if condition
+                else gettext("All %(subjects)s") % {"subjects": wording.study.subjects},
+                "support": support,
+                "size": gettext("%(count)s %(unit)s")
+                % {"count": f"{support:,}", "unit": wording.study.unit},
                 "chances": tree.probabilities[node, order].round(4).tolist(),
                 "predicted": order.index(int(tree.probabilities[node].argmax())),
                 "children": tree.children(node),
@@ -87,5 +114,4 @@ def viewer_data(wording: Wording, lit_node: int | None = None) -> dict[str, Any]
         "classes": [{"name": each.name, "colour": each.colour} for each in wording.classes],
         "nodes": nodes,
         "lit": [] if lit_node is None else tree.path(lit_node),
-        "unit": wording.study.unit,
     }

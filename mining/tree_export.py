@@ -7,10 +7,13 @@ from typing import Any
 from unicodedata import east_asian_width
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from django.utils.translation import gettext
+
 from gradcast.errors import RefusalError
+from gradcast.phrases import Phrase
 from gradcast.templatetags.display import percent
 from mining.models import TrainedModel
-from mining.tree_display import viewer_data, worded_rules
+from mining.tree_display import condition_in_words, viewer_data, worded_rules
 from mining.wording import Wording
 
 _LINE, _PADDING, _GAP_ACROSS, _GAP_DOWN, _LETTER = 16, 8, 40, 10, 7
@@ -19,7 +22,7 @@ _NOT_PRINTABLE = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 def export_model(model: TrainedModel, file_type: str) -> str:
     if file_type != "json" and not model.is_tree:
-        raise RefusalError("An ensemble is not one tree. It can be exported only as JSON.")
+        raise RefusalError(Phrase("An ensemble is not one tree. It can be exported only as JSON."))
     return EXPORTS[file_type][1](Wording(model))
 
 
@@ -30,12 +33,18 @@ def as_json(wording: Wording) -> str:
 def as_rules(wording: Wording) -> str:
     """Exactly one rule holds for any row: a leaf's, or one for values with no branch."""
     lines = [
-        f"{rule.text} ({percent(rule.probability)}; {rule.matching:,} of {rule.support:,})"
+        gettext("%(text)s (%(probability)s; %(matching)s of %(support)s)")
+        % {
+            "text": rule.text,
+            "probability": percent(rule.probability),
+            "matching": f"{rule.matching:,}",
+            "support": f"{rule.support:,}",
+        }
         for rule in worded_rules(wording, with_fallbacks=True)
     ]
     if wording.model.load_predictor().blends_missing:
         lines.append(
-            "A row that lacks a tested value blends the rules of all that test's branches."
+            gettext("A row that lacks a tested value blends the rules of all that test's branches.")
         )
     return "".join(f"{_NOT_PRINTABLE.sub(' ', line)}\n" for line in lines)
 
@@ -112,7 +121,7 @@ def _walk(data: dict[str, Any]) -> Iterator[tuple[int, int]]:
 
 def _lines(data: dict[str, Any], node: int) -> list[str]:
     shown = data["nodes"][node]
-    test = f"{shown['attribute']} is {shown['test']}" if node else shown["test"]
+    test = condition_in_words(shown["attribute"], shown["test"]) if node else shown["test"]
     name, chance = data["classes"][shown["predicted"]]["name"], shown["chances"][shown["predicted"]]
     forecast = f"{name} {percent(chance)} (n = {shown['support']:,})"
     return [_NOT_PRINTABLE.sub(" ", line) for line in (test, forecast)]

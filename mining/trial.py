@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import pandas as pd
 from django.core.exceptions import ValidationError
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from gradcast.importing.cell_types import CellType, ColumnInFile, Text
 from gradcast.importing.numbers import Number
@@ -19,7 +20,9 @@ def trial_forecast(model: TrainedModel, given: Mapping[str, object]) -> Forecast
     """Attributes that are not given are missing. Known ones that the model lacks are ignored."""
     study, forecaster = model.load_study(), Forecaster(model)
     known = {each.key for each in [*study.attributes(), *forecaster.attributes]}
-    advice = f"There is no such attribute. The model uses: {', '.join(model.labels)}."
+    advice = gettext("There is no such attribute. The model uses: %(labels)s.") % {
+        "labels": ", ".join(model.labels)
+    }
     faults = dict.fromkeys(given.keys() - known, advice)
 
     given = study.completed(given)
@@ -50,10 +53,12 @@ class _Category(Text):
 
 def _read(attribute: Attribute, cell_type: CellType, value: object) -> object:
     if isinstance(value, list | dict):
-        raise ValueError("Give one number or text.")
+        raise ValueError(gettext("Give one number or text."))
     text = "" if value is None else (as_category(value) or "").strip()
     column = ColumnInFile(attribute.key, [text])
     values, faults = cell_type.read_column(column)
     if faults or column.questions:
-        raise ValueError(faults.get(0, "Write the number with a decimal point and no commas."))
+        raise ValueError(
+            faults.get(0, gettext("Write the number with a decimal point and no commas."))
+        )
     return values[0]

@@ -4,9 +4,10 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.translation import gettext
 
 from mining.models import Forecast
-from mining.studies.base import Attribute
+from mining.studies.base import Attribute, Study
 
 
 class WhatIfForm(forms.Form):
@@ -16,22 +17,28 @@ class WhatIfForm(forms.Form):
         super().__init__(data, label_suffix="")
         self._inputs, self._keys = forecast.inputs, {}
         attributes = {each.key: each for each in forecast.model.load_attributes()}
-        barred = forecast.model.load_study().withheld(list(attributes.values()))
+        study = forecast.model.load_study()
+        barred = study.withheld(list(attributes.values()))
         for position, (key, share) in enumerate(forecast.model.importances):
             if share > 0 and not attributes[key].protected and attributes[key] not in barred:
                 self._keys[f"attribute_{position}"] = key
-                self.fields[f"attribute_{position}"] = _field(attributes[key], self._inputs[key])
+                self.fields[f"attribute_{position}"] = _field(
+                    study, attributes[key], self._inputs[key]
+                )
 
     def inputs(self) -> dict[str, Any]:
         return self._inputs | {key: self.cleaned_data[name] for name, key in self._keys.items()}
 
 
-def _field(attribute: Attribute, value: Any) -> forms.Field:
+def _field(study: Study, attribute: Attribute, value: Any) -> forms.Field:
     common: dict[str, Any] = {"label": attribute.label, "required": False}
     if attribute.kind == "number":
         initial = None if value is None else f"{value:.15g}"
-        widget = forms.NumberInput({"placeholder": "Not known", "step": "any"})
+        widget = forms.NumberInput({"placeholder": gettext("Not known"), "step": "any"})
         return forms.FloatField(initial=initial, widget=widget, **common)
     values = sorted({*attribute.values, value} - {None})
-    choices = [("", "Not known"), *((each, each) for each in values)]
+    choices = [
+        ("", gettext("Not known")),
+        *((each, study.shown_value(attribute.key, each)) for each in values),
+    ]
     return forms.ChoiceField(choices=choices, initial=value, **common)

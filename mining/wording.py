@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from django.utils.translation import gettext, ngettext
+
 from gradcast.templatetags.display import percent
 from mining.models import Forecast, TrainedModel
 from mining.studies.base import Study, TargetClass
 
-_BASE_RATE_WARNING = (
-    "This model is no better than the base rate. On {0} it had not seen, it did no better "
-    "than giving all the same chances, so do not use its forecasts to tell {0} apart."
+_READS_AS_WORDING = re.compile(
+    "^known$|not known|any other value| AND | THEN |^已知$|未知|其他取值| 且 | 则 "
 )
-_READS_AS_WORDING = re.compile("^known$|not known|any other value| AND | THEN ")
 
 
 @dataclass(frozen=True)
@@ -65,16 +65,19 @@ def describe_test(
 ) -> str:
     """A condition without its attribute: "above 70, up to 80"."""
     if values is not None:
-        told = " or ".join(f"“{v}”" if _READS_AS_WORDING.search(v) else v for v in values)
+        told = gettext(" or ").join(f"“{v}”" if _READS_AS_WORDING.search(v) else v for v in values)
     elif above is not None and up_to is not None:
-        told = f"above {number(above)}, up to {number(up_to)}"
+        told = gettext("above %(above)s, up to %(up_to)s") % {
+            "above": number(above),
+            "up_to": number(up_to),
+        }
     elif above is not None:
-        told = f"above {number(above)}"
+        told = gettext("above %(above)s") % {"above": number(above)}
     elif up_to is not None:
-        told = f"{number(up_to)} or less"
+        told = gettext("%(up_to)s or less") % {"up_to": number(up_to)}
     else:
-        return "not known" if missing else "known"
-    return f"{told}, or not known" if missing else told
+        return gettext("not known") if missing else gettext("known")
+    return gettext("%(told)s, or not known") % {"told": told} if missing else told
 
 
 class Wording:
@@ -101,10 +104,17 @@ class Wording:
         """What must be said wherever this model's forecasts are shown."""
         withheld = self.study.withheld(self.model.load_attributes())
         barred = withheld and (
-            f"This model relies on {', '.join(each.label for each in withheld)}, which may no "
-            "longer feed forecasts and now counts as not known. Train a new model."
+            gettext(
+                "This model relies on %(labels)s, which may no longer feed forecasts and "
+                "now counts as not known. Train a new model."
+            )
+            % {"labels": ", ".join(each.label for each in withheld)}
         )
-        weak = not self.model.beats_base_rate and _BASE_RATE_WARNING.format(self.study.unit)
+        weak = not self.model.beats_base_rate and gettext(
+            "This model is no better than the base rate. On %(unit)s it had not seen, "
+            "it did no better than giving all the same chances, so do not use its "
+            "forecasts to tell %(unit)s apart."
+        ) % {"unit": self.study.unit}
         return [each for each in (weak, barred, self.model.caveat) if each]
 
     @property
@@ -112,7 +122,11 @@ class Wording:
         """How the students to forecast differ from the training rows, in what the model uses."""
         used = {key for key, share in self.model.importances if share > 0}
         drifted = [each for each in self.model.drift if each["attribute"] in used]
-        return [f"{self.labels[each['attribute']]} {each['why']}." for each in drifted]
+        return [
+            gettext("%(label)s %(why)s.")
+            % {"label": self.labels[each["attribute"]], "why": each["why"]}
+            for each in drifted
+        ]
 
     def risk(self, chances: Sequence[float]) -> float | None:
         """Unknown while a class is unmarked, or if the model has met only one side."""
@@ -146,30 +160,51 @@ class Wording:
             key=lambda each: abs((each.adverse_count or 0) / each.support - risk),
         )
         count = group.adverse_count or 0
-        lead = "" if group is main else "With the other reasons, "
-        return main.fact, f"{lead}{self._among(count, group.support)} {self._adversely(count)}."
+        if group is main:
+            sentence = ngettext("%(group)s was %(adverse)s.", "%(group)s were %(adverse)s.", count)
+        else:
+            sentence = ngettext(
+                "With the other reasons, %(group)s was %(adverse)s.",
+                "With the other reasons, %(group)s were %(adverse)s.",
+                count,
+            )
+        among = self._among(count, group.support)
+        return main.fact, sentence % {"group": among, "adverse": self.study.adverse_words}
 
     def _among(self, count: int, support: int) -> str:
-        like_this = " like this" if self.model.is_tree else " alike in this"
-        like_this *= support < self.model.rows
-        return f"{count:,} of {support:,} {self.study.subjects}{like_this}"
+        if support >= self.model.rows:
+            group = gettext("%(count)s of %(support)s %(subjects)s")
+        elif self.model.is_tree:
+            group = gettext("%(count)s of %(support)s %(subjects)s like this")
+        else:
+            group = gettext("%(count)s of %(support)s %(subjects)s alike in this")
+        return group % {
+            "count": f"{count:,}",
+            "support": f"{support:,}",
+            "subjects": self.study.subjects,
+        }
 
-    def _adversely(self, count: float) -> str:
-        return f"{'was' if count == 1 else 'were'} {self.study.adverse_words}"
+    def _evidence(self, group: str, predicted: ShownClass, adverse: float | None) -> str:
+        values = {"group": group, "name": predicted.name}
+        if adverse is None or predicted.adverse:
+            return gettext("%(group)s had the outcome “%(name)s”.") % values
+        sentence = ngettext(
+            "%(group)s had the outcome “%(name)s”, and %(count)s was %(adverse)s.",
+            "%(group)s had the outcome “%(name)s”, and %(count)s were %(adverse)s.",
+            int(adverse),
+        )
+        return sentence % (values | {"count": f"{adverse:,}", "adverse": self.study.adverse_words})
 
     def _word(
         self, reason: dict[str, Any], forecast: Forecast, predicted: ShownClass
     ) -> WordedReason:
         counts, shift = reason["counts"], reason["shift"]
         matching, support = counts[predicted.index], sum(counts)
-        evidence = f"{self._among(matching, support)} had the outcome “{predicted.name}”"
         adverse, risk_shift = self.risk(counts), self.risk(shift)
-        if adverse is not None and not predicted.adverse:
-            evidence += f", and {adverse:,} {self._adversely(adverse)}"
         return WordedReason(
             attribute=reason["attribute"],
             fact=self._fact(reason, forecast.inputs.get(reason["attribute"])),
-            evidence=f"{evidence}.",
+            evidence=self._evidence(self._among(matching, support), predicted, adverse),
             matching=matching,
             support=support,
             counts=counts,
@@ -181,45 +216,71 @@ class Wording:
 
     def _fact(self, reason: dict[str, Any], value: str | float | None) -> str:
         if reason["attribute"] is None:
-            return f"No attribute told the {self.study.subjects} apart, so this is the base rate."
+            return gettext(
+                "No attribute told the %(subjects)s apart, so this is the base rate."
+            ) % {"subjects": self.study.subjects}
         label, test = self.labels[reason["attribute"]], reason["test"]
         if value is None:
-            fact = f"{label} is not known"
+            fact = gettext("%(label)s is not known") % {"label": label}
         elif isinstance(value, str):
-            fact = f"{label}: {value}"
+            fact = gettext("%(label)s: %(value)s") % {
+                "label": label,
+                "value": self.study.shown_value(reason["attribute"], value),
+            }
         else:
-            fact = f"{label} is {number(value)}"
+            fact = gettext("%(label)s is %(value)s") % {"label": label, "value": number(value)}
         if value is None and reason.get("blended"):
-            return f"{fact}, so the forecast blends the groups that it would have told apart."
+            return gettext(
+                "%(fact)s, so the forecast blends the groups that it would have told apart."
+            ) % {"fact": fact}
         if test is None:
-            like_this = " like this" * (sum(reason["counts"]) < self.model.rows)
-            return f"{fact}, which was too rare among {self.study.subjects}{like_this} to go on."
+            if sum(reason["counts"]) < self.model.rows:
+                return gettext(
+                    "%(fact)s, which was too rare among %(subjects)s like this to go on."
+                ) % {"fact": fact, "subjects": self.study.subjects}
+            return gettext("%(fact)s, which was too rare among %(subjects)s to go on.") % {
+                "fact": fact,
+                "subjects": self.study.subjects,
+            }
         if (test["above"] is None and test["up_to"] is None) or value == test["up_to"] == 0:
-            return f"{fact}."
+            return gettext("%(fact)s.") % {"fact": fact}
         bounds = describe_test(**test | {"missing": False})
         return (
-            f"{fact}, so counted with those where it is {bounds}."
+            gettext("%(fact)s, so counted with those where it is %(bounds)s.")
+            % {"fact": fact, "bounds": bounds}
             if value is None
-            else f"{fact} ({bounds})."
+            else gettext("%(fact)s (%(bounds)s).") % {"fact": fact, "bounds": bounds}
         )
 
 
 def how_tested(figures: dict[str, Any], study: Study) -> str:
-    tested = f"Tested on {figures['rows']:,} {study.unit}"
     if figures["method"] == "backtest":
         years = ", ".join(map(str, figures["tested_cohorts"]))
-        return f"{tested} of {years}, each year from the years before it"
-    return f"{tested} by {figures['folds']}-fold cross-validation"
+        return gettext(
+            "Tested on %(rows)s %(unit)s of %(years)s, each year from the years before it"
+        ) % {"rows": f"{figures['rows']:,}", "unit": study.unit, "years": years}
+    return gettext("Tested on %(rows)s %(unit)s by %(folds)s-fold cross-validation") % {
+        "rows": f"{figures['rows']:,}",
+        "unit": study.unit,
+        "folds": figures["folds"],
+    }
 
 
 def verdict(wording: Wording) -> str:
     """How far the model can be trusted, in a sentence or two."""
     figures = wording.model.evaluation
     base_rate, (low, high) = figures["base_rate"], figures["accuracy_interval"]
-    return (
-        f"{how_tested(figures, wording.study)}, it named the right outcome for "
-        f"{percent(figures['accuracy'])} (likely {percent(low)} to {percent(high)}). Always naming "
-        f"the commonest outcome gets {percent(base_rate['accuracy'])} right. Its log loss is "
-        f"{figures['log_loss']:.3f}, and the base rate's {base_rate['log_loss']:.3f}; "
-        "lower is better."
-    )
+    return gettext(
+        "%(tested)s, it named the right outcome for %(accuracy)s (likely %(low)s "
+        "to %(high)s). Always naming the commonest outcome gets %(base_accuracy)s "
+        "right. Its log loss is %(log_loss)s, and the base rate's "
+        "%(base_log_loss)s; lower is better."
+    ) % {
+        "tested": how_tested(figures, wording.study),
+        "accuracy": percent(figures["accuracy"]),
+        "low": percent(low),
+        "high": percent(high),
+        "base_accuracy": percent(base_rate["accuracy"]),
+        "log_loss": f"{figures['log_loss']:.3f}",
+        "base_log_loss": f"{base_rate['log_loss']:.3f}",
+    }

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from gradcast.phrases import Phrase
 from mining.learners.blending.codebook import Codebook, common_categories
 from mining.learners.columns import holds_numbers, named_columns, read_numbers
 
@@ -80,7 +81,7 @@ def _median(numbers: np.ndarray) -> float | None:
 def _gaps(entry: dict[str, Any], rows: int, column: Any, rate: float) -> list[_Gap]:
     old, new = np.array(entry["shares"]) * rows, _counts(entry, column)
     was, now = old[0] / old.sum(), new[0] / new.sum()
-    why = f"is missing for {now:.0%}, against {was:.0%}"
+    why: str = Phrase("is missing for %(now)s, against %(was)s", now=f"{now:.0%}", was=f"{was:.0%}")
     gaps = [_Gap(float(abs(now - was)), _margin(old, new, rate), why)]
     old, new = old[1:], new[1:]
     if not old.any() or not new.any():
@@ -102,8 +103,13 @@ def _category_gap(categories: list[str], old: np.ndarray, new: np.ndarray, rate:
     usual = np.sqrt(variances / (2 * np.pi)).sum()  # grows with the number of categories
     changes = np.abs(now - was)
     most = int(np.argmax(changes + 1e-9 * (now > was)))  # of two equal changes, quote the rise
-    value = f"“{categories[most]}”" if most < len(categories) else "a new or rare value"
-    why = f"is {value} for {now[most]:.0%}, against {was[most]:.0%}"
+    value = f"“{categories[most]}”" if most < len(categories) else Phrase("a new or rare value")
+    why = Phrase(
+        "is %(value)s for %(now)s, against %(was)s",
+        value=value,
+        now=f"{now[most]:.0%}",
+        was=f"{was[most]:.0%}",
+    )
     return _Gap(float(changes.sum() / 2), usual + _margin(old, new, rate), why)
 
 
@@ -119,11 +125,23 @@ def _number_gap(
         return _Gap(0.0, 0.0, "")
     one_way = min(changes.max(), -changes.min()) < distance / 2
     if one_way and median is not None and np.sign(usual - median) == np.sign(changes[most]):
-        direction = "lower" if median < usual else "higher"
-        why = f"is {direction}: median {_short(median)}, against {_short(usual)}"
+        medians = {"now": _short(median), "was": _short(usual)}
+        why = (
+            Phrase("is lower: median %(now)s, against %(was)s", **medians)
+            if median < usual
+            else Phrase("is higher: median %(now)s, against %(was)s", **medians)
+        )
     else:
-        bound = f"{'at most' if most % 2 else 'below'} {_short(entry['edges'][most // 2])}"
-        why = f"is {bound} for {now[most]:.0%}, against {was[most]:.0%}"
+        shares = {
+            "edge": _short(entry["edges"][most // 2]),
+            "now": f"{now[most]:.0%}",
+            "was": f"{was[most]:.0%}",
+        }
+        why = (
+            Phrase("is at most %(edge)s for %(now)s, against %(was)s", **shares)
+            if most % 2
+            else Phrase("is below %(edge)s for %(now)s, against %(was)s", **shares)
+        )
     return _Gap(distance, _margin(old, new, rate), why)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import kruskal
 
+from gradcast.phrases import Phrase
 from mining.learners.columns import distinct_values, holds_numbers, named_columns, read_numbers
 from mining.learners.encoding import encode_labels
 from mining.learners.folds import Split, splits_of, stratified_folds
@@ -84,16 +85,22 @@ def _filled_for_some_classes(attribute: _Attribute, classes: np.ndarray) -> str 
     """Catch a salary, say, which only those in work have."""
     told = attribute.sounds_like_outcome
     # Each way to read "filled", with the least share of the other classes that must be filled.
-    readings = [(attribute.present, 0.0 if told else 0.3, "blank")]
+    readings = [(attribute.present, 0.0 if told else 0.3, Phrase("blank"))]
     if len(attribute.values) > (2 if told else 10):
-        readings.append((attribute.without_filler(), 0.0 if told else 0.9, "blank or the same"))
+        readings.append(
+            (attribute.without_filler(), 0.0 if told else 0.9, Phrase("blank or the same"))
+        )
     for filled, least_filled, state in readings:
         blank = _blank_classes(attribute, filled, least_filled)
         if len(blank):
-            names = " or ".join(f"“{name}”" for name in classes[blank[:3]].tolist())
-            return (
-                f"It is {state} for nearly every row whose outcome is {names}, but not for the "
-                "others, so it is probably known only after the outcome."
+            names, *others = (f"“{name}”" for name in classes[blank[:3]].tolist())
+            for other in others:
+                names = Phrase("%(one)s or %(other)s", one=names, other=other)
+            return Phrase(
+                "It is %(state)s for nearly every row whose outcome is %(names)s, but not "
+                "for the others, so it is probably known only after the outcome.",
+                state=state,
+                names=names,
             )
     return None
 
@@ -130,9 +137,11 @@ def _names_the_row(attribute: _Attribute) -> str | None:
     told = bool(IDENTIFIER_NAME.search(attribute.words))
     if attribute.is_number:
         if distinct >= 0.9 and _is_serial(attribute, told):
-            return "It is a serial or ID number, so it says nothing of new rows."
+            return Phrase("It is a serial or ID number, so it says nothing of new rows.")
     elif distinct >= 0.9 or (told and distinct >= 0.5):
-        return "Most rows have a value of their own, like a name, so it says nothing of new rows."
+        return Phrase(
+            "Most rows have a value of their own, like a name, so it says nothing of new rows."
+        )
     return None
 
 
@@ -169,9 +178,10 @@ def _decides_the_class(attribute: _Attribute) -> str | None:
     if mistakes > (0.5 if attribute.sounds_like_outcome else 0.03) * guesses:
         return None
     accuracy = 1 - mistakes / len(attribute.actual)
-    return (
-        f"By itself it gives the outcome of {accuracy:.0%} of held-out rows, so it probably "
-        "restates the outcome or follows from it."
+    return Phrase(
+        "By itself it gives the outcome of %(accuracy)s of held-out rows, so it "
+        "probably restates the outcome or follows from it.",
+        accuracy=f"{accuracy:.0%}",
     )
 
 

@@ -2,17 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext
 
 from gradcast.errors import RefusalError
 from gradcast.importing.cell_types import CellType
+from gradcast.phrase_fields import phrase_of
+from gradcast.phrases import Phrase
 from graduates.models import Student
 from graduates.models.students import StudentQuerySet
 from mining.models import Forecast
 from mining.options import TrainingOptions
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 
 @dataclass(frozen=True)
@@ -55,21 +61,38 @@ class Study:
     """A population, a target and attributes."""
 
     name: ClassVar[str]
-    label: ClassVar[str]
+    label: ClassVar["StrOrPromise"]
     forecasts_students: ClassVar[bool] = False
     fewest_rows: ClassVar[int] = 20
     # For sentences: "41 of 52 earlier graduates", "3 were not placed".
-    subjects: ClassVar[str]
-    adverse_words: ClassVar[str] = ""
-    how_to_get_targets: ClassVar[str]
-    how_to_get_attributes: ClassVar[str]
+    subjects: ClassVar["StrOrPromise"]
+    adverse_words: ClassVar["StrOrPromise"] = ""
+    how_to_get_targets: ClassVar["StrOrPromise"]
+    how_to_get_attributes: ClassVar["StrOrPromise"]
 
     def __init__(self, options: TrainingOptions) -> None:
         self.options = options
 
     @property
     def unit(self) -> str:
-        return "students" if self.forecasts_students else self.subjects
+        return gettext("students") if self.forecasts_students else str(self.subjects)
+
+    @property
+    def title(self) -> str:
+        """Its label, as it is stored in a run's title."""
+        return self.label if isinstance(self.label, str) else phrase_of(self.label)
+
+    def built_in_labels(self) -> dict[str, str]:
+        """By key, the labels of the product's own attributes, whatever a model has stored."""
+        return {}
+
+    def shown_value(self, key: str, value: str) -> str:
+        """A category in the reader's language, if it is one of the product's own."""
+        return value
+
+    def shown_group(self, column: str, value: str) -> tuple[str, str]:
+        """A column of `StudyTable.groups` and one of its values, in the reader's language."""
+        return column, value
 
     def is_known_beforehand(self, attribute: Attribute) -> bool:
         """If so it cannot give the target away, however well it fits."""
@@ -77,7 +100,7 @@ class Study:
 
     def key_to_add(self, name: str) -> str:
         """The key of an attribute that is used only when someone names it."""
-        raise RefusalError(f"This study cannot add “{name}”.")
+        raise RefusalError(Phrase("This study cannot add “%(name)s”.", name=name))
 
     def attributes(self) -> list[Attribute]:
         """Every attribute that a model may use, the protected ones included."""

@@ -2,12 +2,14 @@
 
 import pandas as pd
 from django.db.models import Q
+from django.utils.translation import gettext
 
 from courses.models import Course, CourseGroup
 from employment.models import SummaryRules
 from employment.summarising import averages_under
 from gradcast.errors import RefusalError
 from gradcast.frames import each_distinct
+from gradcast.phrases import Phrase
 from gradcast.spelling import fold
 from mining.studies.base import Attribute
 
@@ -23,20 +25,31 @@ def course_key(name: str) -> str:
     for candidates in (by_code, [*by_name, *groups]):
         keys = [key for key, text in candidates if name == key or fold(name) == fold(text)]
         if len(keys) > 1:
-            raise RefusalError(f"“{name}” may be {' or '.join(keys[:8])}. Give one of these.")
+            raise RefusalError(
+                Phrase(
+                    "“%(name)s” may be %(keys)s. Give one of these.",
+                    name=name,
+                    keys=gettext(" or ").join(keys[:8]),
+                )
+            )
         if keys:
             return keys[0]
-    raise RefusalError(f"There is no course or course group “{name}”.")
+    raise RefusalError(Phrase("There is no course or course group “%(name)s”.", name=name))
 
 
 def course_attribute(key: str, *, as_band: bool) -> Attribute:
     name = key.partition(":")[2]
     if key.startswith(_COURSE):
+        name = str(Course.objects.filter(code=name).first() or name)
         label = (
-            f"{Course.objects.filter(code=name).first() or name} {'grade' if as_band else 'score'}"
+            Phrase("%(name)s grade", name=name) if as_band else Phrase("%(name)s score", name=name)
         )
     else:
-        label = f"{name} courses' {'grade' if as_band else 'average'}"
+        label = (
+            Phrase("%(name)s courses' grade", name=name)
+            if as_band
+            else Phrase("%(name)s courses' average", name=name)
+        )
     return Attribute(key, label, "category" if as_band else "number")
 
 

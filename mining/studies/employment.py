@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_lazy as _
 
 from employment.importers.cells import ABILITY, BAND
 from employment.models import OutcomeClass, SummaryRules
@@ -13,6 +15,7 @@ from employment.open_outcomes import UNKNOWN, in_open_cohort, outcome_is_open
 from gradcast.frames import each_distinct, read_frame
 from gradcast.importing.cell_types import CellType
 from gradcast.importing.numbers import readings
+from gradcast.phrases import Phrase
 from graduates.importers.cells import CLASS_CADRE, ENGLISH_LEVEL, GENDER
 from graduates.importers.extras import extra_columns
 from graduates.models import AttributeUse, College, ExtraAttribute, Major, Student
@@ -22,29 +25,32 @@ from mining.studies.course_attributes import course_attribute, course_key, cours
 
 # Each attribute, and the way from a student to its value.
 _RECORDED = {
-    Attribute("major", "Major"): "major_id",
-    Attribute("college", "College"): "college_id",
-    Attribute("class_cadre", "Class cadre"): "class_cadre",
-    Attribute("english_level", "English level"): "english_level",
-    Attribute("gender", "Gender", protected=True): "gender",
-    Attribute("political_status", "Political status", protected=True): "political_status",
-    Attribute("origin", "Origin", protected=True): "origin",
+    Attribute("major", gettext_noop("Major")): "major_id",
+    Attribute("college", gettext_noop("College")): "college_id",
+    Attribute("class_cadre", gettext_noop("Class cadre")): "class_cadre",
+    Attribute("english_level", gettext_noop("English level")): "english_level",
+    Attribute("gender", gettext_noop("Gender"), protected=True): "gender",
+    Attribute(
+        "political_status", gettext_noop("Political status"), protected=True
+    ): "political_status",
+    Attribute("origin", gettext_noop("Origin"), protected=True): "origin",
 } | {
     attribute: f"summary__{attribute.key}"
     for attribute in [
-        Attribute("professional_score", "Professional course average", "number"),
-        Attribute("professional_grade", "Professional course grade"),
-        Attribute("basic_score", "Public basic course average", "number"),
-        Attribute("basic_grade", "Public basic course grade"),
-        Attribute("practical_score", "Practical course average", "number"),
-        Attribute("practical_grade", "Practical course grade"),
-        Attribute("overall_score", "Average of all courses", "number"),
-        Attribute("failed_courses", "Number of courses failed", "number"),
-        Attribute("competition_points", "Competition score", "number"),
-        Attribute("competition_ability", "Competition ability"),
+        Attribute("professional_score", gettext_noop("Professional course average"), "number"),
+        Attribute("professional_grade", gettext_noop("Professional course grade")),
+        Attribute("basic_score", gettext_noop("Public basic course average"), "number"),
+        Attribute("basic_grade", gettext_noop("Public basic course grade")),
+        Attribute("practical_score", gettext_noop("Practical course average"), "number"),
+        Attribute("practical_grade", gettext_noop("Practical course grade")),
+        Attribute("overall_score", gettext_noop("Average of all courses"), "number"),
+        Attribute("failed_courses", gettext_noop("Number of courses failed"), "number"),
+        Attribute("competition_points", gettext_noop("Competition score"), "number"),
+        Attribute("competition_ability", gettext_noop("Competition ability")),
     ]
 }
 _LOOKUPS = {attribute.key: lookup for attribute, lookup in _RECORDED.items()}
+_KEYS_BY_LABEL = {attribute.label: attribute.key for attribute in _RECORDED}
 _LINKS = {"major": Major, "college": College}
 _CELL_TYPES: dict[str, CellType] = {
     **dict.fromkeys(NUMBER_BEHIND, BAND),
@@ -53,20 +59,34 @@ _CELL_TYPES: dict[str, CellType] = {
     "english_level": ENGLISH_LEVEL,
     "gender": GENDER,
 }
+_VALUES = {
+    "excellent": _("excellent"),
+    "good": _("good"),
+    "fair": _("fair"),
+    "strong": _("strong"),
+    "moderate": _("moderate"),
+    "weak": _("weak"),
+    "yes": _("yes"),
+    "no": _("no"),
+    "female": _("female"),
+    "male": _("male"),
+    "other": _("other"),
+    "none": _("none"),
+}
 # A number replaces its band if it is known for this share of those who have the band.
 _NUMBER_COVERAGE = 0.9
 
 
 class EmploymentStudy(Study):
     name = "employment"
-    label = "graduates' outcomes"
+    label = _("graduates' outcomes")
     forecasts_students = True
-    subjects = "earlier graduates"
-    adverse_words = "not placed"
-    how_to_get_targets = "Import the outcomes of earlier cohorts."
-    how_to_get_attributes = (
-        "Import their majors, grades or awards, or keep a summary file's own columns with "
-        "“accept new” (--accept-new)."
+    subjects = _("earlier graduates")
+    adverse_words = _("not placed")
+    how_to_get_targets = _("Import the outcomes of earlier cohorts.")
+    how_to_get_attributes = _(
+        "Import their majors, grades or awards, or keep a summary file's own "
+        "columns with “accept new” (--accept-new)."
     )
 
     def attributes(self) -> list[Attribute]:
@@ -75,7 +95,19 @@ class EmploymentStudy(Study):
             for each in ExtraAttribute.objects.exclude(use=AttributeUse.NEVER)
         ]
         added = [course_attribute(key, as_band=self.options.bands) for key in self.options.add]
-        return [*_RECORDED, *added, *extras]
+        recorded = [replace(each, label=Phrase(each.label)) for each in _RECORDED]
+        return [*recorded, *added, *extras]
+
+    def built_in_labels(self) -> dict[str, str]:
+        return {each.key: Phrase(each.label) for each in _RECORDED}
+
+    def shown_value(self, key: str, value: str) -> str:
+        is_built_in = key in _CELL_TYPES or key in self.options.add
+        return str(_VALUES.get(value, value)) if is_built_in else value
+
+    def shown_group(self, column: str, value: str) -> tuple[str, str]:
+        key = _KEYS_BY_LABEL.get(column)
+        return (gettext(column), self.shown_value(key, value)) if key else (column, value)
 
     def is_known_beforehand(self, attribute: Attribute) -> bool:
         return attribute.key in _LOOKUPS or attribute.key in self.options.add
@@ -113,10 +145,10 @@ class EmploymentStudy(Study):
         students, caveat = known.exclude(in_open_cohort()), ""
         if students.count() < min(self.fewest_rows, known.count()):
             students = known
-            caveat = (
-                "Closed cohorts have too few outcomes, so the model learnt from all that are "
-                "known so far, this year's included. Early signers are not typical: read its "
-                "forecasts with care."
+            caveat = Phrase(
+                "Closed cohorts have too few outcomes, so the model learnt from all that "
+                "are known so far, this year's included. Early signers are not typical: "
+                "read its forecasts with care."
             )
         targets = {"_label": "summary__outcome_class__code", "_cohort": "cohort_id"}
         audited = [
@@ -125,7 +157,9 @@ class EmploymentStudy(Study):
             if each.kind == "category" and (each.protected or each.key in _LINKS)
         ]
         frame, facts = self._read(students, list(dict.fromkeys([*attributes, *audited])), targets)
-        groups = frame[[each.key for each in audited]].set_axis([a.label for a in audited], axis=1)
+        # An evaluation is plain JSON, so its groups are named in English until they are shown.
+        names = [getattr(each.label, "template", each.label) for each in audited]
+        groups = frame[[each.key for each in audited]].set_axis(names, axis=1)
         frame = frame[[each.key for each in attributes]]
         chosen = [
             replace(each, names=_present_names(each.key))

@@ -8,6 +8,7 @@ import pandas as pd
 from gradcast.frames import objects
 from gradcast.importing.cell_types import ColumnInFile, is_placeholder
 from gradcast.importing.numbers import Number, readings
+from gradcast.phrases import Phrase
 from gradcast.spelling import Spellings
 
 # Fewer than an import's placeholders: here "-", "None" and "unknown" may be real values.
@@ -25,7 +26,13 @@ def read_texts(header: str, texts: list[str], notes: list[str]) -> pd.Series:
     else:
         values = objects(map(_categories(filled).get, texts))
     if absent := [f"“{text}”" for text in pd.Series(texts)[values.isna()] if text]:
-        notes.append(f"In {header}, {', '.join(absent)} counts as missing.")
+        notes.append(
+            Phrase(
+                "In %(header)s, %(absent)s counts as missing.",
+                header=header,
+                absent=", ".join(absent),
+            )
+        )
     return values
 
 
@@ -41,7 +48,7 @@ def _numbers(header: str, texts: list[str], notes: list[str]) -> dict[str, float
     values, _ = Number(units=("%",)).read_column(column)
     if column.questions:
         # Either reading orders the rows alike, so only the scale of a threshold is at stake.
-        notes.append(f"In {header}, a comma is taken to set off thousands.")
+        notes.append(Phrase("In %(header)s, a comma is taken to set off thousands.", header=header))
     return infinite | dict(zip(column.texts, values, strict=True))
 
 

@@ -5,12 +5,14 @@ from functools import cached_property
 
 import pandas as pd
 from django.db import transaction
+from django.utils.translation import gettext_lazy as _
 
 from gradcast.accounts.models import Account
 from gradcast.encryption import decrypt
 from gradcast.errors import RefusalError
 from gradcast.frames import each_distinct
 from gradcast.importing.uploads import sealed
+from gradcast.phrases import Phrase
 from gradcast.sheets.reading import read_table
 from gradcast.sheets.table import Table
 from gradcast.spelling import fold
@@ -32,15 +34,17 @@ def receive_table(
 
 class TableStudy(Study):
     name = "table"
-    subjects = "rows"
+    subjects = _("rows")
     fewest_rows = 4
-    how_to_get_targets = "Choose another target column, or bring more rows."
-    how_to_get_attributes = "Bring a table with more columns."
+    how_to_get_targets = _("Choose another target column, or bring more rows.")
+    how_to_get_attributes = _("Bring a table with more columns.")
 
     @cached_property
     def label(self) -> str:  # type: ignore[override]
         if self.options.table is None:
-            raise RefusalError("This study needs a file. Use: gradcast mine FILE --target COLUMN")
+            raise RefusalError(
+                Phrase("This study needs a file. Use: gradcast mine FILE --target COLUMN")
+            )
         return UploadedTable.objects.values_list("file_name", flat=True).get(pk=self.options.table)
 
     def classes(self) -> list[TargetClass]:
@@ -59,9 +63,18 @@ class TableStudy(Study):
     def training_table(self, attributes: Sequence[Attribute]) -> StudyTable:
         labels = self._columns[self._target]
         rows = self._columns[labels.notna()]
-        notes = [f"The target is the column “{self._target}”.", *self._table.notes]
+        notes = [
+            Phrase("The target is the column “%(target)s”.", target=self._target),
+            *self._table.notes,
+        ]
         if unlabelled := len(labels) - len(rows):
-            notes.append(f"Left out {unlabelled:,} of the rows, which have no {self._target}.")
+            notes.append(
+                Phrase(
+                    "Left out %(unlabelled)s of the rows, which have no %(target)s.",
+                    unlabelled=f"{unlabelled:,}",
+                    target=self._target,
+                )
+            )
         groups = [a.key for a in self.attributes() if guess_use(a.key) == AttributeUse.PROTECTED]
         return StudyTable(
             attributes=list(attributes),
@@ -84,8 +97,11 @@ class TableStudy(Study):
         table = read_table(decrypt(upload.content), score, upload.sheet, plain=True).table
         if table.overlong.any():
             raise RefusalError(
-                f"Row {table.row_numbers[table.overlong][0]} has more cells than the header. "
-                "Put quotation marks around any value that contains the separator."
+                Phrase(
+                    "Row %(row)s has more cells than the header. Put quotation marks around "
+                    "any value that contains the separator.",
+                    row=int(table.row_numbers[table.overlong][0]),
+                )
             )
         return table
 
@@ -95,7 +111,11 @@ class TableStudy(Study):
         matches = [each for each in headers if fold(each) == fold(wanted)]
         if not matches:
             raise RefusalError(
-                f"There is no column “{wanted}”. The table has: {', '.join(headers)}."
+                Phrase(
+                    "There is no column “%(wanted)s”. The table has: %(headers)s.",
+                    wanted=wanted,
+                    headers=", ".join(headers),
+                )
             )
         return wanted if wanted in matches else matches[0]
 

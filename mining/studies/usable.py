@@ -5,13 +5,14 @@ from dataclasses import replace
 import pandas as pd
 
 from gradcast.errors import RefusalError
+from gradcast.phrase_fields import phrase_of
+from gradcast.phrases import Phrase
 from mining.learners.guards import suspect_attributes
 from mining.studies.base import Attribute, Study, StudyTable
 
 MOST_CLASSES = 50
 # An attribute is left out if it is this much rarer among the students to forecast.
 _RARER_AT_FORECAST = 0.1
-_HOW_TO_KEEP = "It can be kept against advice (--allow-suspect)."
 _VALUES_OFFERED, _FEWEST_WITH_A_VALUE = 60, 5
 
 
@@ -38,30 +39,58 @@ def usable_table(study: Study) -> StudyTable:
         values = table.frame[attribute.key]
         suspicion = suspects.get(attribute.key)
         if suspicion and attribute.key in options.allow_suspect:
-            caveats.append(f"{attribute.label} was kept against advice. {suspicion}")
+            caveats.append(
+                Phrase(
+                    "%(label)s was kept against advice. %(why)s",
+                    label=attribute.label,
+                    why=suspicion,
+                )
+            )
         elif suspicion:
-            notes.append(f"{attribute.label} is left out. {suspicion} {_HOW_TO_KEEP}")
+            notes.append(
+                Phrase(
+                    "%(label)s is left out. %(why)s It can be kept against advice "
+                    "(--allow-suspect).",
+                    label=attribute.label,
+                    why=suspicion,
+                )
+            )
             continue
         if why := _why_useless(values, waiting[attribute.key]):
-            notes += [f"{attribute.label} is left out: {why}."] * bool(values.count())
+            notes += [
+                Phrase("%(label)s is left out: %(why)s.", label=attribute.label, why=why)
+            ] * bool(values.count())
         else:
             kept.append(replace(attribute, values=_common_values(attribute, values)))
     if not kept:
-        raise RefusalError(
-            f"There is no usable attribute: nothing that may feed a forecast tells the "
-            f"{study.subjects} apart. {study.how_to_get_attributes} {' '.join(notes)}".strip()
+        fault = Phrase(
+            "There is no usable attribute: nothing that may feed a forecast tells the "
+            "%(subjects)s apart.",
+            subjects=phrase_of(study.subjects),
         )
+        raise RefusalError(_sentences([fault, phrase_of(study.how_to_get_attributes), *notes]))
     _check_names(options.weighted, kept)
-    frame, caveat = table.frame[[each.key for each in kept]], " ".join(filter(None, caveats))
+    frame, caveat = table.frame[[each.key for each in kept]], _sentences(caveats)
     return replace(table, attributes=kept, frame=frame, notes=notes, caveat=caveat)
+
+
+def _sentences(texts: list[str]) -> str:
+    """One phrase of them all, nested by halves so that a wide table's many notes stay shallow."""
+    texts = list(filter(None, texts))
+    if len(texts) < 2:
+        return texts[0] if texts else ""
+    half = len(texts) // 2
+    return Phrase(
+        "%(first)s %(second)s", first=_sentences(texts[:half]), second=_sentences(texts[half:])
+    )
 
 
 def _why_useless(values: pd.Series, waiting: pd.Series) -> str:
     if values.nunique(dropna=False) < 2:
-        return "it is the same for everyone"
+        return Phrase("it is the same for everyone")
     share_waiting = waiting.notna().mean() if len(waiting) >= Study.fewest_rows else 1
     if share_waiting < _RARER_AT_FORECAST * values.notna().mean():
-        return "the students to forecast do not have it"
+        return Phrase("the students to forecast do not have it")
     return ""
 
 
@@ -76,28 +105,51 @@ def _check_names(keys: list[str], attributes: list[Attribute]) -> None:
     known = [each.key for each in attributes]
     for key in keys:
         if key not in known:
-            raise RefusalError(f"There is no attribute “{key}”. Choose from: {', '.join(known)}.")
+            raise RefusalError(
+                Phrase(
+                    "There is no attribute “%(key)s”. Choose from: %(known)s.",
+                    key=key,
+                    known=", ".join(known),
+                )
+            )
 
 
 def _check_targets(study: Study, labels: pd.Series) -> None:
     if len(labels) < study.fewest_rows:
         raise RefusalError(
-            f"There are too few outcomes to learn from: {len(labels)} are known, and at least "
-            f"{study.fewest_rows} are needed. {study.how_to_get_targets}"
+            Phrase(
+                "There are too few outcomes to learn from: %(count)s are known, and at "
+                "least %(fewest_rows)s are needed. %(advice)s",
+                count=len(labels),
+                fewest_rows=study.fewest_rows,
+                advice=phrase_of(study.how_to_get_targets),
+            )
         )
     classes = sorted(labels.unique())
     if len(classes) < 2:
         raise RefusalError(
-            f"All {len(labels):,} known outcomes are in the one class “{classes[0]}”, and a "
-            f"model needs at least two classes. {study.how_to_get_targets}"
+            Phrase(
+                "All %(count)s known outcomes are in the one class “%(name)s”, and a model "
+                "needs at least two classes. %(advice)s",
+                count=f"{len(labels):,}",
+                name=classes[0],
+                advice=phrase_of(study.how_to_get_targets),
+            )
         )
     if len(classes) > MOST_CLASSES:
         raise RefusalError(
-            f"The outcome has {len(classes):,} different values, and the limit is {MOST_CLASSES} "
-            "classes. Group them, such as numbers into bands."
+            Phrase(
+                "The outcome has %(count)s different values, and the limit is "
+                "%(most_classes)s classes. Group them, such as numbers into bands.",
+                count=f"{len(classes):,}",
+                most_classes=MOST_CLASSES,
+            )
         )
     if study.options.adjust_for not in {"", *classes}:
         raise RefusalError(
-            f"No outcome is in the class “{study.options.adjust_for}”. Choose from: "
-            f"{', '.join(classes)}."
+            Phrase(
+                "No outcome is in the class “%(name)s”. Choose from: %(classes)s.",
+                name=study.options.adjust_for,
+                classes=", ".join(classes),
+            )
         )

@@ -17,6 +17,7 @@ from mining.studies.uploaded import receive_table
 from mining.tree_display import viewer_data, worded_rules
 from mining.tree_export import EXPORTS, export_model
 from mining.views.context import model_context
+from mining.wording import Wording
 
 _COMPARISONS_LISTED = 5
 
@@ -113,11 +114,16 @@ def model_card(request: HttpRequest, pk: int) -> HttpResponse:
         "calibration": calibration_chart(wording),
         "watched": watched,
         "groups": [
-            group | {"found": watched and group["recall"][watched.index]}
+            _shown_group(wording, group) | {"found": watched and group["recall"][watched.index]}
             for group in figures.get("groups", [])
         ],
     }
     return render(request, "mining/card.html", context)
+
+
+def _shown_group(wording: Wording, group: dict[str, Any]) -> dict[str, Any]:
+    attribute, value = wording.study.shown_group(group["attribute"], group["value"])
+    return group | {"attribute": attribute, "value": value}
 
 
 @for_office

@@ -1,6 +1,6 @@
 // Draws the tree that mining/tree_display.py describes. Text only ever enters as textContent.
 const viewer = document.querySelector("[data-tree-viewer]");
-const { classes, nodes, lit, unit } = JSON.parse(document.getElementById("tree-data").textContent);
+const { classes, nodes, lit } = JSON.parse(document.getElementById("tree-data").textContent);
 const port = viewer.querySelector(".tree-port");
 const root = viewer.querySelector(".tree");
 const NODES_OPEN_AT_FIRST = 12;
@@ -32,7 +32,7 @@ function card(node) {
     element("span", "test", node.test),
     bar,
     element("span", "", best),
-    element("span", "soft", `${node.support.toLocaleString("en")} ${unit}`),
+    element("span", "soft", node.size),
   );
   return made;
 }
