@@ -149,7 +149,7 @@ class RecordOutcome(Action):
     def _start_from(self, earlier: Submission | None) -> None:
         """One that was returned, or still waits, only needs correcting."""
         if earlier and earlier.state in (SubmissionState.RETURNED, SubmissionState.SUBMITTED):
-            self.initial |= forms.model_to_dict(earlier, self.fields)
+            self.initial.update(forms.model_to_dict(earlier, self.fields))
             self.initial["told"] = (
                 f"destination-{earlier.destination_id}"
                 if earlier.destination_id

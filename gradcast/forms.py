@@ -1,5 +1,6 @@
 """Form fields that several apps use."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from django import forms
 from django.core.validators import MinValueValidator
 
+_KEY = re.compile("[0-9]{1,18}")
 _EARLIEST = date(1950, 1, 1)
 
 
@@ -27,4 +29,11 @@ class DayField(forms.DateField):
 
 def keys_in(texts: Iterable[str]) -> list[int]:
     """The primary keys among what was ticked. Anything else names no row, and is dropped."""
-    return [int(text) for text in texts if text.isascii() and text.isdigit() and len(text) < 19]
+    return [int(text) for text in texts if _KEY.fullmatch(text)]
+
+
+def key_in(text: str) -> int | None:
+    """A primary key from an address, or None for empty text. Raises ValueError for the rest."""
+    if text and not _KEY.fullmatch(text):
+        raise ValueError(text)
+    return int(text) if text else None

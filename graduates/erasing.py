@@ -40,7 +40,7 @@ class Traces:
         words += [r"\s*".join(map(re.escape, self._name.split()))] * bool(self._name.strip())
         return re.compile(rf"(?<![a-z\d])({'|'.join(words)})(?![a-z\d])", re.IGNORECASE)
 
-    def are_in_file(self, sealed: bytes) -> bool:
+    def are_in_file(self, sealed: bytes | memoryview) -> bool:
         try:
             texts = ["\n".join(grid.texts) for _, grid in read_grids(decrypt(sealed))]
         except RefusalError:

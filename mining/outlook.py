@@ -145,7 +145,7 @@ def outlook_of(
     colours = colours_of({each.code: each.adverse for each in classes})
     in_use = [each for each in classes if whole.settled[each.code] or whole.expected[each.code]]
     for major_id, group in majors.items():
-        group.major_id, group.name = major_id, names.get(major_id) or gettext("No major")
+        group.major_id, group.name = major_id, names.get(major_id or 0) or gettext("No major")
     for group in [whole, *majors.values()]:
         group.classes = [
             ClassOutlook(c, colours[c.code], group.settled[c.code], group.expected[c.code])

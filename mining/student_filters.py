@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.core.validators import ProhibitNullCharactersValidator
 from django.db.models import Case, F, FilteredRelation, Q, When
 from django.http import Http404, QueryDict
 from django.utils import timezone
@@ -156,7 +157,7 @@ class ListFilter(StudentFilter):
         }
         students = students.filter(by_outcome.get(chosen["outcome"], Q()))
         if chosen["predicted"]:
-            students = students.filter(outcome_is_open(), current__predicted=chosen["predicted"])
+            students = students.filter(outcome_is_open(), Q(current__predicted=chosen["predicted"]))
         by_risk = [
             Case(When(outcome_is_open(), then=0), default=1),
             F("current__risk").desc(nulls_last=True),
@@ -173,6 +174,8 @@ class ListFilter(StudentFilter):
             if not form.is_valid() or form.data["cohort"] != query.get("cohort"):
                 return self.reach.none()
             self.figure_scope = f"{kind.title} · {form.scope().description}"
-            return kind(form.scope()).students(QueryDict(self.cleaned_data["where"]).dict())
-        except (KeyError, ValueError, ValidationError):
+            where = QueryDict(self.cleaned_data["where"]).dict()
+            ProhibitNullCharactersValidator()("".join(where.values()))
+            return kind(form.scope()).students(where)
+        except (KeyError, ValueError, OverflowError, ValidationError):
             raise Http404 from None

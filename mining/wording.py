@@ -8,6 +8,7 @@ from typing import Any
 
 from django.utils.translation import gettext, ngettext
 
+from employment.class_colours import colours_of
 from gradcast.templatetags.display import percent
 from mining.models import Forecast, TrainedModel
 from mining.studies.base import Study, TargetClass
@@ -46,15 +47,6 @@ class WordedReason:
         return f"{self.fact} {self.evidence}"
 
 
-def colours_of(classes: Sequence[TargetClass]) -> dict[str, str]:
-    """Warm colours for adverse classes, and cool ones for the rest."""
-    adverse = [each.code for each in classes if each.adverse]
-    others = [each.code for each in classes if not each.adverse]
-    return {code: f"adverse-{i % 3}" for i, code in enumerate(adverse)} | {
-        code: f"class-{i % 8}" for i, code in enumerate(others)
-    }
-
-
 def number(value: float) -> str:
     # Every digit, or a rule could disagree with the tree between nearly equal numbers.
     return repr(float(value)).removesuffix(".0")
@@ -88,7 +80,7 @@ class Wording:
         self.labels = model.labels
         known = self.study.classes()
         gone = [TargetClass(c, c) for c in model.classes if c not in {each.code for each in known}]
-        colours = colours_of([*known, *gone])
+        colours = colours_of({each.code: each.adverse for each in [*known, *gone]})
         self.classes = [
             ShownClass(c.code, c.name, c.adverse, model.classes.index(c.code), colours[c.code])
             for c in [*known, *gone]

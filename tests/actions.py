@@ -4,18 +4,20 @@ import csv
 import io
 import textwrap
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 
 import openpyxl
 from django.apps import apps
 from django.core.management import call_command
 
-from employment.models import Spell
+from employment.models import Destination, Spell
 from gradcast.errors import RefusalError
 from gradcast.importing import uploads
 from gradcast.importing.options import Options
+from gradcast.models import AuditEntry
 from gradcast.runs.execution import claim_and_execute
 from gradcast.runs.models import Run
+from graduates.models import Student
 from mining.jobs import training_job
 from mining.models import TrainedModel
 
@@ -131,3 +133,34 @@ def bring_history(extra_header="", extra_cell=lambda number: ""):
     for number, score in enumerate([90, 55, 88, 52], 1):
         lines.append(f"N{number},Student {number},F,Law,{THIS_YEAR},{score},{extra_cell(number)}")
     return bring("summary", "\n".join(lines), accept_new=True)
+
+
+def student(number):
+    return Student.objects.get(number=number)
+
+
+def act(person, number, action, /, **posted):
+    """Post one of a student's dialogs. Returns its errors, as one text."""
+    response = person.browser.post(f"/students/{student(number).pk}/do/{action}/", posted)
+    assert response.status_code in {200, 302}, response.status_code
+    return response.context["form"].errors.as_text() if response.status_code == 200 else ""
+
+
+def talk_to(person, number, days_ago=0, **posted):
+    on = date.today() - timedelta(days_ago)
+    assert not act(person, number, "contact", **{"channel": "call", "on": on} | posted)
+
+
+def tell(person, number, code, **posted):
+    """Record an outcome by its destination's code."""
+    told = f"destination-{Destination.objects.get(code=code).pk}"
+    return act(person, number, "outcome", **{"told": told, "reported_on": date.today()} | posted)
+
+
+def listed(person, path):
+    return [row.student.number for row in person.browser.get(path).context["rows"]]
+
+
+def logged(action):
+    entries = AuditEntry.objects.filter(action=action).order_by("pk")
+    return list(entries.values_list("actor", "student_number"))

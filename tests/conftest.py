@@ -1,15 +1,20 @@
 import os
+from email import message_from_bytes, policy
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from aiosmtpd.controller import Controller
 from django.db import connection, transaction
 from django.test import Client
 from django.utils import translation
 from hypothesis import HealthCheck, settings
 
 from gradcast.models import Account
+from graduates.models import College
+from tests.actions import bring, bring_history
+from tests.servers import free_port
 
 settings.register_profile(
     "seeded",
@@ -79,8 +84,9 @@ def office(transactional_db):
 
 @pytest.fixture
 def cast(office):
-    """An admin, two counsellors and an API account, each with a browser and an API client."""
+    """Accounts of every role, each with a browser and an API client. The dean has no college."""
     roles = {"admin": "admin", "owner": "counsellor", "teammate": "counsellor", "robot": "api"}
+    roles |= {"viewer": "viewer", "dean": "admin"}
     people = {}
     for name, role in roles.items():
         account = Account.objects.create_user(name, "a-password-for-tests", role=role)
@@ -88,4 +94,33 @@ def cast(office):
         browser.force_login(account)
         api = Client(headers={"Authorization": f"Token {account.issue_token()}"})
         people[name] = SimpleNamespace(account=account, browser=browser, api=api)
+    people["dean"].account.limit_to([])
     return SimpleNamespace(**people)
+
+
+@pytest.fixture
+def colleges(cast):
+    """The history, with N1 and N3 in the owner's caseload and the dean's college, Law."""
+    bring_history()
+    lines = ["N1,Law,owner", "N2,Arts,teammate", "N3,Law,owner", "N4,Arts,teammate"]
+    bring("graduates", "\n".join(["student_id,college,counsellor", *lines]))
+    cast.dean.account.limit_to([College.objects.get(name="Law")])
+
+
+@pytest.fixture
+def mailbox(settings):
+    """The messages that a real mail server has received."""
+    received = []
+
+    class Keeper:
+        async def handle_DATA(self, server, session, envelope):
+            received.append(message_from_bytes(envelope.content, policy=policy.default))
+            return "250 OK"
+
+    server = Controller(Keeper(), hostname="127.0.0.1", port=free_port())
+    server.start()
+    settings.SENDS_MAIL, settings.SITE_URL = True, "https://careers.example.edu"
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = server.hostname, server.port
+    yield received
+    server.stop()

@@ -45,7 +45,7 @@ class ScopeSerializer(serializers.Serializer):
             self._refuse(given, {"college", "major", "as_of"}, IsOffice.message)
         untaken = {"as_of", "snapshot", "public", "target"} - set(kind.takes)
         self._refuse(given, untaken, gettext("This report does not take it."))
-        snapshot = snapshots_for(account).filter(pk=given.get("snapshot")).first()
+        snapshot = snapshots_for(account).filter(pk=given.get("snapshot", 0)).first()
         if not snapshot:
             self._refuse(given, {"snapshot"}, gettext("There is no such snapshot."))
         return Scope(
@@ -61,7 +61,7 @@ class ScopeSerializer(serializers.Serializer):
 
     def _refuse(self, given: dict[str, Any], names: set[str], why: Any) -> None:
         if refused := given.keys() & names:
-            raise serializers.ValidationError(dict.fromkeys(refused, [why]))
+            raise serializers.ValidationError({name: [why] for name in refused})
 
 
 class PlacementQuerySerializer(ScopeSerializer):

@@ -65,10 +65,13 @@ class Reported(models.Model):
         abstract = True
 
     @property
+    def told_class(self) -> OutcomeClass | None:
+        """The class that its status or destination gives. With none, its employer decides."""
+        return self.stated_class or (self.destination.implied_class if self.destination else None)
+
+    @property
     def tells_of_a_place(self) -> bool:
-        """Where neither status nor destination gives a class, it tells of an employer."""
-        told = self.stated_class or (self.destination.implied_class if self.destination else None)
-        return bool(told.placed) if told else True
+        return bool(self.told_class.placed) if self.told_class else True
 
     @property
     def headline(self) -> str:

@@ -11,6 +11,7 @@ from employment.open_outcomes import UNKNOWN, in_open_cohort
 from employment.reports.attribute_counts import Counted, count_attributes, with_value
 from employment.reports.base import Report
 from employment.reports.tables import Column, Row, Table, share
+from gradcast.forms import key_in
 from graduates.models import Cohort
 from graduates.models.students import CohortQuerySet, StudentQuerySet
 
@@ -56,7 +57,7 @@ class AssociationsReport(Report):
     def students(self, where: Mapping[str, str]) -> StudentQuerySet:
         students = with_value(self._known(), where["attribute"], where["value"])
         if "class" in where:
-            return students.filter(summary__outcome_class=int(where["class"]))
+            return students.filter(summary__outcome_class=key_in(where["class"]))
         return students
 
     def _known(self) -> StudentQuerySet:

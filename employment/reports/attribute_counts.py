@@ -14,6 +14,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from employment.models import Ability, Band
+from gradcast.forms import key_in
 from gradcast.frames import read_frame
 from graduates.importers.extras import extra_columns
 from graduates.models import (
@@ -40,6 +41,7 @@ _RECORDED: list[dict[str, Promise]] = [
     {"college": _("College"), "major": _("Major"), "gender": _("Gender")},
     {"political_status": _("Political status"), "origin": _("Origin")},
 ]
+_LINKS: dict[str, Any] = {"college": College, "major": Major}
 _FEWEST_TO_BAND = 6
 
 
@@ -68,7 +70,7 @@ def count_attributes(students: StudentQuerySet) -> Iterator[Counted]:
 
 def with_value(students: StudentQuerySet, key: str, value: str) -> StudentQuerySet:
     if any(key in labels for labels in _RECORDED):
-        return students.filter(**{key: value})
+        return students.filter(**{key: key_in(value) if key in _LINKS else value})
     rows, extras = _extras(students, by="pk")
     values = {f"extra_{attribute.pk}": each for attribute, each in extras.items()}[key]
     return students.among(rows["pk"][values == value].tolist())
@@ -84,16 +86,17 @@ def _crossed(rows: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
 
 
 def _names(lookup: str) -> dict[Any, Any]:
-    if lookup in ("college", "major"):
-        return dict((College if lookup == "college" else Major).objects.values_list("pk", "name"))
+    if lookup in _LINKS:
+        return dict(_LINKS[lookup].objects.values_list("pk", "name"))
     if lookup.endswith("_grade"):
         return dict(Band.choices)
-    return {
+    names: dict[str, dict[Any, Any]] = {
         "summary__competition_ability": dict(Ability.choices),
         "gender": dict(Gender.choices),
         "class_cadre": {True: gettext("Yes"), False: gettext("No")},
         "english_level": {"none": gettext("None")},
-    }.get(lookup, {})
+    }
+    return names.get(lookup, {})
 
 
 def _extras(

@@ -11,6 +11,7 @@ from employment.placement_rates import figure_tests
 from employment.population import LINKS, Population
 from employment.reports.scope import Scope
 from employment.reports.tables import Table
+from gradcast.forms import key_in
 from graduates.models import Cohort
 from graduates.models.students import CohortQuerySet, StudentQuerySet
 
@@ -61,7 +62,7 @@ def picked(population: Population, where: Mapping[str, str]) -> Q:
     tests["salaried"] = tests["placed"] & population.q(monthly_salary__gt=0)
     test = tests[where["figure"]] if "figure" in where else Q()
     for column in where.keys() & {"cohort_id", *LINKS}:
-        test &= population.q(**{column: int(where[column]) if where[column] else None})
+        test &= population.q(**{column: key_in(where[column])})
     for column in where.keys() & {"industry", "city"}:
         test &= population.q(**{column: where[column]})
     return test

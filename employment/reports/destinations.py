@@ -71,7 +71,7 @@ class DestinationsReport(Report):
             Column("share", gettext("Share"), "share"),
         ]
         note = gettext(
-            "Shares are of the %(stated)s for whom it is stated. It is not for %(unstated)s."
+            "Shares are of the %(stated)s for whom it is known, and leave out %(unstated)s."
         )
         note = (
             note % {"stated": f"{total:,}", "unstated": f"{shown(unstated):,}"} if unstated else ""
@@ -88,13 +88,16 @@ class DestinationsReport(Report):
         for major, salary, count in groups:
             by_major[major].append((salary, count))
         names = self._population.names("major_id", by_major)
-        lines = [(gettext("All majors"), [each[1:] for each in groups], salaried)] * bool(groups)
+        lines: list[Any] = [
+            (gettext("All majors"), [each[1:] for each in groups], salaried)
+        ] * bool(groups)
         lines += sorted(
             (name, by_major[k], salaried | {"major_id": k}) for k, name in names.items()
         )
         rows = []
         for name, counted, where in lines:
-            salaries = np.repeat(*zip(*counted, strict=True))
+            amounts, counts = np.array(counted).T
+            salaries = np.repeat(amounts, counts.astype(int))
             quartiles, count = np.quantile(salaries, [0.25, 0.5, 0.75]), len(salaries)
             if self.scope.public:
                 if count < _FEWEST_PUBLIC_SALARIES:

@@ -13,7 +13,7 @@ from employment.reports.tables import Column, Kind, Row, Table
 from gradcast.charts import Chart
 from gradcast.templatetags.display import percent
 
-_ROWS_DRAWN = 40
+_ROWS_DRAWN = 80
 _NARROW_COLUMNS = 4
 
 
@@ -26,7 +26,7 @@ class ShownTable:
 
     @property
     def is_narrow(self) -> bool:
-        return len(self.table.columns) <= _NARROW_COLUMNS
+        return len(self.table.columns) <= _NARROW_COLUMNS and self.table.drawn_as != "lines"
 
 
 def as_text(value: Any, kind: Kind) -> str:

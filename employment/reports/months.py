@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 
 from employment.models import Spell
 from employment.reports.scope import Scope, a_year_before
-from employment.reports.tables import Column, Row, Table, share
+from employment.reports.tables import Column, Row, Table, Where, share
 from graduates.cohort_choice import cohort_label
 from graduates.models.students import StudentQuerySet
 
@@ -25,9 +25,11 @@ def months_table(scope: Scope) -> Table:
     for years_on, month in _MONTHS:
         first = date(year + years_on, month, 1)
         last = first.replace(day=monthrange(first.year, month)[1])
-        day = min(last, scope.day)
-        cells = {"rate": now(day) if first <= day else None, "last_year": then(a_year_before(last))}
-        wheres = {"rate": {"on": day}, "last_year": {"on": last, "last_year": 1}}
+        cells = {
+            "rate": now(last) if last <= scope.day else None,
+            "last_year": then(a_year_before(last)),
+        }
+        wheres: dict[str, Where] = {"rate": {"on": last}, "last_year": {"on": last, "last_year": 1}}
         name = formats.date_format(first, gettext("M Y"))
         rows.append(Row(name, cells, {"figure": "placed"}, wheres))
     columns = [

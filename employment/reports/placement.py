@@ -130,7 +130,11 @@ class PlacementReport(Report):
             cells: dict[str, Any] = {"formula": str(formula)}
             cells |= dict(zip(("part", "base"), now.fraction(standard), strict=True))
             cells |= _beside_last_year(now.rate(standard), then.rate(standard))
-            wheres = {"part": part, "base": base, "last_year": part | {"last_year": 1}}
+            wheres: dict[str, Any] = {
+                "part": part,
+                "base": base,
+                "last_year": part | {"last_year": 1},
+            }
             rows.append(Row(name, cells, {}, wheres))
         columns = [
             Column("formula", gettext("Formula"), "text"),

@@ -29,7 +29,9 @@ class QualityReport(Report):
     def make_tables(self) -> list[Table]:
         counts = {key: Count("pk", filter=test) for key, (_, test) in _GAPS.items()}
         by_major = self.scope.students().counted().values("major_id", "major__name")
-        groups = list(by_major.annotate(students=Count("*"), **counts).order_by("major__name"))
+        groups: list[Any] = list(
+            by_major.annotate(students=Count("*"), **counts).order_by("major__name")
+        )
         everyone = sum(group["students"] for group in groups)
         gaps = []
         for key, (label, _) in _GAPS.items() if groups else ():

@@ -86,9 +86,7 @@ class Scope:
         parts = [
             cohort_label(cohort),
             *College.objects.filter(pk__in=colleges).values_list("name", flat=True),
-            *Major.objects.filter(pk__in=[self.major] * bool(self.major)).values_list(
-                "name", flat=True
-            ),
+            *Major.objects.filter(pk=self.major or 0).values_list("name", flat=True),
         ]
         if self.account and not (self.account.reaches_everyone or self.account.limited_at):
             parts.append(gettext("Your own students"))

@@ -56,7 +56,7 @@ class ProfileForm(forms.ModelForm):
 
 
 class AccountForm(forms.ModelForm):
-    colleges = forms.ModelMultipleChoiceField(
+    colleges: Any = forms.ModelMultipleChoiceField(
         None,
         label=_("Only these colleges"),
         help_text=_("With none ticked it reaches all. A counsellor reaches their caseload."),

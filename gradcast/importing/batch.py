@@ -35,6 +35,8 @@ class Batch:
     ) -> None:
         self.table, self.mapping, self.options = table, mapping, options
         self.account = importer.account
+        # Whether the file may stay once it is applied, and be quoted in its report.
+        self.may_be_kept = True
         self.notes: list[str] = list(table.notes)
         self.questions: dict[str, str] = {}
         self.absent: list[str] = []

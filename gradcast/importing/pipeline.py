@@ -177,7 +177,7 @@ def _check(importer: Importer, table: Table, options: Options, report: Report) -
             "header": header,
             "field": target,
             "reason": mapping.reasons.get(header, ""),
-            "sample": batch.sample(header),
+            "sample": batch.sample(header) if batch.may_be_kept else [],
         }
         for header, target in mapping.targets.items()
     ]
@@ -210,6 +210,8 @@ def _compare(
 def _remember(source: Import, batch: Batch, steps: list[Step]) -> None:
     for step in steps:
         ImportStep.objects.create(source=source, content=step.pack())
+    if not batch.may_be_kept:
+        source.stored_file().delete()
     if batch.options.mapping:
         chosen = {h: batch.mapping.targets[h] for h in batch.mapping.chosen}
         signature = layout_signature(batch.table.headers)

@@ -78,6 +78,7 @@ def skip_erased(batch: Batch) -> None:
     """A file that was exported before an erasure must not bring the student back."""
     if digests := set(Erasure.objects.values_list("digest", flat=True)):
         erased = each_distinct(batch.rows["student_id"], lambda n: Erasure.digest_of(n) in digests)
+        batch.may_be_kept = not erased.eq(True).any()
         batch.skip(erased.eq(True), gettext("Skipped students who were erased"))
 
 

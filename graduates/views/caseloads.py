@@ -32,7 +32,8 @@ class AssignGroupForm(CohortForm):
 
     def __init__(self, data: QueryDict, account: Account) -> None:
         super().__init__(data, account)
-        self.is_bound, self.initial = bool(data), {"cohort": self.data["cohort"]}
+        # A list falls back on the usual cohort. A change must not.
+        self.initial, self.data, self.is_bound = {"cohort": self.data["cohort"]}, data, bool(data)
         self.add_college_and_major()
         self.order_fields(["cohort", "college", "major"])
 

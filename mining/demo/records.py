@@ -16,6 +16,9 @@ _MAJORS = {
     "Software Engineering": 0.2,
     "Internet of Things": 0.06,
 }
+_COLLEGES = ["College of Computing", "College of Networks"]
+_OF_NETWORKS = ["Network Engineering", "Internet of Things"]
+_INDUSTRIES = ["Software", "Telecommunications", "Finance", "Manufacturing", "Education"]
 _FAMILY_NAMES = ["Wang", "Li", "Zhang", "Liu", "Chen", "Yang", "Huang", "Zhao", "Wu", "Zhou"]
 _SYLLABLES = ["bo", "fei", "hao", "jia", "jing", "jun", "lan", "min", "rui", "wen", "xin", "yu"]
 _COURSES = pd.DataFrame(
@@ -69,8 +72,8 @@ def _students(random: np.random.Generator, first: int, count: int, year: int) ->
             "student_id": [f"DEMO{y}{n + 1:06}" for y, n in zip(cohort, serial, strict=True)],
             "name": [f"{family} {''.join(given).capitalize()}" for family, given in names],
             "gender": random.choice(["female", "male"], count, p=[0.32, 0.68]),
-            "major": random.choice(list(_MAJORS), count, p=list(_MAJORS.values())),
-            "college": "College of Computing",
+            "major": (major := random.choice(list(_MAJORS), count, p=list(_MAJORS.values()))),
+            "college": np.where(np.isin(major, _OF_NETWORKS), _COLLEGES[1], _COLLEGES[0]),
             "cohort": cohort,
             "political_status": random.choice(
                 ["League member", "Party member"], count, p=[0.8, 0.2]
@@ -80,6 +83,7 @@ def _students(random: np.random.Generator, first: int, count: int, year: int) ->
             "english_level": np.select(
                 [english > 0.77, english > -1.34], ["CET-6", "CET-4"], "none"
             ),
+            "email": [f"student{n + 1}@example.edu" for n in serial],
             "standing": np.where(cohort < year, "graduated", "enrolled"),
             "aptitude": aptitude,
             "drive": drive,
@@ -157,14 +161,15 @@ def _outcomes(
 ) -> pd.DataFrame:
     count, classes = len(students), _classes(random, students, grades, awards)
     is_newest = (students["cohort"] == today.year).to_numpy()
-    days_before = random.integers(0, 90, count).tolist()
+    # Earlier cohorts reported from October to August, and the newest has done so of late.
+    days_before = np.where(is_newest, random.random(count) * 90, random.beta(1.3, 1.3, count) * 330)
     salary = np.choose(classes, [0, 0, 7500, 11000, 6500]) * random.lognormal(0, 0.2, count)
     kind = np.choose(classes, ["", "", "Public Works", "Group", "Studio"])
+    serial = np.minimum(random.geometric(0.08, count), 40)
     job = pd.DataFrame(
         {
-            "employer": [
-                f"Example {k} {n}" for k, n in zip(kind, random.integers(1, 40, count), strict=True)
-            ],
+            "employer": [f"Example {k} {n}" for k, n in zip(kind, serial, strict=True)],
+            "industry": np.array(_INDUSTRIES)[serial % len(_INDUSTRIES)],
             "employer_type": np.where(classes == _STATE, "31", "39"),
             "employer_size": np.choose(classes, ["", "", "large", "large", "small"]),
             "city": random.choice(_CITIES, count),
@@ -177,7 +182,7 @@ def _outcomes(
         student_id=students["student_id"],
         destination=np.choose(classes, ["70", "80", "10", "10", "11"]),
         reported_on=[
-            min(today, date(year, 6, 30)) - timedelta(days)
+            min(today, date(year, 8, 31)) - timedelta(int(days))
             for year, days in zip(students["cohort"].tolist(), days_before, strict=True)
         ],
     )

@@ -2,13 +2,14 @@
 
 from django.utils import timezone
 
-from gradcast.accounts.models import Account, Role
+from gradcast.accounts.models import Account
 from gradcast.errors import RefusalError
 from gradcast.importing import uploads
 from gradcast.importing.options import Options
 from gradcast.installation import Installation, is_synthetic
 from gradcast.runs.execution import Listener
-from graduates.models import Cohort, Student
+from graduates.models import Student
+from mining.demo.office import staff_the_office
 from mining.demo.records import synthetic_records
 from mining.jobs import training_job
 from mining.models import TrainedModel
@@ -17,7 +18,6 @@ DEMO_STUDENTS = 5_000
 MOST_STUDENTS = 2_000_000
 DEMO_PASSWORD = "gradcast-demo"
 _STUDENTS_IN_A_FILE = 25_000
-_CASELOAD = 200
 
 
 def fill_installation(students: int, seed: int, say: Listener) -> None:
@@ -44,13 +44,10 @@ def prepare_demo(say: Listener) -> str:
     if not is_synthetic():
         raise RefusalError("The demo's folder holds real records, so it gets no known passwords.")
     if not Account.objects.exists():
-        Account.objects.create_user("admin", DEMO_PASSWORD, role=Role.ADMIN)
-        counsellor = Account.objects.create_user("counsellor", DEMO_PASSWORD, role=Role.COUNSELLOR)
-        graduating = Student.objects.filter(cohort=Cohort.objects.graduating()).order_by("number")
-        Student.objects.filter(pk__in=graduating[:_CASELOAD]).update(counsellor=counsellor)
+        staff_the_office(DEMO_PASSWORD)
     if not TrainedModel.objects.exists():
         training_job(publish=True).run_here(say)
     return (
-        "The records are synthetic. Sign in as admin, or as counsellor, "
+        "The records are synthetic. Sign in as admin, counsellor or viewer, "
         f"with the password {DEMO_PASSWORD}"
     )

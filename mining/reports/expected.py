@@ -43,8 +43,8 @@ class ExpectedReport(Report):
             Column("placed", gettext("Placed"), where={"figure": "placed"}),
             Column("rate_so_far", gettext("Placed so far"), "share"),
             Column("expected", gettext("Expected at the end"), "share"),
-            Column("low", gettext("At least"), "share"),
-            Column("high", gettext("At most"), "share"),
+            Column("low", gettext("Likely from"), "share"),
+            Column("high", gettext("Likely up to"), "share"),
             *[Column("outlook", gettext("Against the target"), "text")] * bool(target),
         ]
         note, drawn = self._how_tested(model.rate_backtest), ["rate_so_far", "expected"]
@@ -84,11 +84,11 @@ def _cells(group: Outlook, target: float | None) -> dict[str, Any]:
     if not target or group.expected_rate is None or low is None or high is None:
         outlook = None
     elif high < target:
-        outlook = gettext("Will fall short") if group.open else gettext("Fell short")
+        outlook = gettext("Likely to fall short") if group.open else gettext("Fell short")
     elif group.expected_rate < target:
         outlook = gettext("May fall short")
     else:
-        outlook = gettext("On course") if low >= target else gettext("Likely to reach it")
+        outlook = gettext("On course") if low >= target else gettext("May reach it")
     return {
         "graduates": group.students,
         "placed": group.placed,

@@ -11,6 +11,7 @@ from employment.models import Outcome
 from employment.open_outcomes import in_open_cohort
 from employment.reports.base import Report
 from employment.reports.tables import Column, Row, Table
+from gradcast.forms import key_in
 from gradcast.frames import read_frame
 from gradcast.templatetags.display import percent_range
 from graduates.models import Cohort, Major, Student
@@ -18,7 +19,6 @@ from graduates.models.students import CohortQuerySet, StudentQuerySet
 from mining.models import DEFAULT_STUDY, Forecast, TrainedModel
 
 _RISK_EDGES = [0, 0.05, 0.1, 0.2, 0.4, 0.6, 1]
-_BY = {"band": "band", "major_id": "student__major_id"}
 
 
 class HindsightReport(Report):
@@ -31,7 +31,7 @@ class HindsightReport(Report):
         return cohorts.exclude(pk__in=cohorts.open()).first()
 
     def make_tables(self) -> list[Table]:
-        groups = self._forecasts().values(*_BY.values(), "student__summary__placed")
+        groups = self._forecasts().values("band", "student__major_id", "student__summary__placed")
         rows = read_frame(
             groups.annotate(students=Count("*"), expected=Sum("risk")).order_by(),
             *("band", "students", "expected"),
@@ -62,12 +62,13 @@ class HindsightReport(Report):
         ]
 
     def students(self, where: Mapping[str, str]) -> StudentQuerySet:
-        picks = {_BY[name]: int(where[name]) or None for name in where.keys() & {"major_id"}}
-        picks |= {"band": int(where["band"])} if "band" in where else {}
+        picks: dict[str, Any] = {"band": key_in(where["band"])} if "band" in where else {}
+        if "major_id" in where:
+            picks["student__major"] = key_in(where["major_id"]) or None
         picks |= {"student__summary__placed": False} if "unplaced" in where else {}
         return Student.objects.filter(pk__in=self._forecasts().filter(**picks).values("student"))
 
-    def _forecasts(self) -> QuerySet[Forecast]:
+    def _forecasts(self) -> QuerySet[Any]:
         # In an open cohort only the placed are final, which would flatter every forecast.
         finished = self.scope.students().counted().exclude(in_open_cohort())
         forecasts = Forecast.objects.filter(

@@ -63,7 +63,7 @@ def act_together(request: HttpRequest, name: str) -> HttpResponseBase:
         raise Http404
     account, action = account_of(request), request.GET.get("action", "export")
     model = TrainedModel.objects.light().published()
-    wording = model and Wording(model)
+    wording = Wording(model) if model else None
     if "everyone" in request.GET:
         students = FILTERS[name](request.GET, account, wording).students()
     else:

@@ -1,6 +1,7 @@
 """Monday's list and the list of students, and their saved filters."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
@@ -77,9 +78,7 @@ def _weeks_work(reach: StudentQuerySet) -> dict[str, Any]:
 
 
 def _filters_in(query: QueryDict) -> str:
-    kept = QueryDict(mutable=True)
-    kept.update({name: query[name] for name in query if query[name] and name != "page"})
-    return kept.urlencode()
+    return urlencode({name: query[name] for name in query if query[name] and name != "page"})
 
 
 class SaveFilterForm(forms.Form):

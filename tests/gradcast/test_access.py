@@ -1,65 +1,73 @@
 """Every route, as every role."""
 
+import io
 import re
+from datetime import date
 
+import openpyxl
 import pytest
-from django.core.management import CommandError
+from django.contrib import admin
 from django.test import Client
-from django.urls import URLResolver, get_resolver
+from django.urls import reverse
 
-from gradcast.models import Account, Import, Run, Token
-from graduates.models import Student
+from employment.models import Snapshot
+from employment.snapshots import freezing_job
+from graduates.models import College, Share
 from mining.jobs import comparison_job
-from mining.models import Comparison
-from tests.actions import bring, bring_history, command, train
+from mining.models import SavedFilter
+from tests.actions import THIS_YEAR, bring, downloaded, listed, student, talk_to, tell, train
+from tests.routes import routes
 
-PUBLIC = {"health", "sign-in"}
-SIGNED_IN = {
-    *("sign-out", "change-password", "schema", "docs", "placement", "student-list"),
-    *("student-detail", "forecast-list", "forecast-detail", "model-list", "model-detail"),
+# Each line opens its routes to the roles of that line and of all below it.
+RULES = {
+    None: "health, sign-in, language, forgotten-password, set-password",
+    "robot": """sign-out, change-password, api:schema, api:docs, api:student-list,
+        api:student-detail, api:forecast-list, api:forecast-detail, api:forecast-change-list,
+        api:model-list, api:model-detail, api:snapshot-list, api:placement, api:report placement,
+        api:report destinations""",
+    "viewer": """home, profile, dashboard, week, students, student, what-if, save-filter week,
+        save-filter students, delete-filter, act-together week, act-together students, models,
+        model, model-card, export-model, comparison, api:model-tree, reports, workbook,
+        annual-report, snapshots, api:workbook, report placement, report expected,
+        report destinations, report associations, report hindsight, report quality,
+        api:report expected, api:report associations, api:report hindsight, api:report quality""",
+    "owner": """act contact, act next-step, act outcome, act disagree, act opt-out, delete-contact,
+        api:contact-list, api:submission-list, api:submission-detail""",
+    "dean": """office, approvals, return-submission, api:submission-approve,
+        api:submission-send-back, act assign, act standing, act change-id, act merge, act reveal,
+        student-data, caseloads, change-caseloads assign, change-caseloads share,
+        change-caseloads hand-over, end-share, imports, import, decide-import, import-file,
+        undo-import, bad-rows, import-template, export, runs, run, run-progress, cancel-run,
+        api:import-list, api:import-detail, api:import-apply, api:import-undo, api:import-bad-rows,
+        api:export, api:run-list, api:run-detail, api:run-cancel""",
+    "admin": """accounts, new-account, account, password-link, issue-token, revoke-token, audit,
+        cohorts, set-cohort-state, majors, employers, classes, act erase, set-snapshot,
+        delete-snapshot, train, mine, publish, api:model-publish, api:comparison-list,
+        api:comparison-detail""",
 }
-OFFICE = {
-    "dashboard",
-    "students",
-    "student",
-    "models",
-    "model",
-    "model-tree",
-    "model-card",
-    "export-model",
-    "what-if",
-    "comparison",
-}
-# Any other route is the admins'.
-OPEN_TO = {None: PUBLIC, "robot": PUBLIC | SIGNED_IN, "owner": PUBLIC | SIGNED_IN | OFFICE}
+ROLES = list(RULES)
+LOWEST_ROLE = {name.strip(): role for role, names in RULES.items() for name in names.split(",")}
+# Nobody in the Law college's or the owner's reach has any of this.
+OTHERS = re.compile(r"\bN[24]\b|Student [24]|Arts|told in confidence|Elsewhere Ltd")
 
 
 @pytest.fixture
-def model(cast):
-    bring_history()
-    bring("graduates", "student_id,counsellor\nN1,owner\nN2,teammate")
+def busy(cast, colleges):
+    """An office in which every route has something to show."""
     comparison_job(algorithms=["id3"]).run_here()
-    return train()
-
-
-def routes(model, patterns=None, prefix=""):
-    ids = {"students": Student.objects.get(number="N1").pk, "models": model.pk}
-    ids |= {"runs": Run.objects.first().pk, "imports": Import.objects.first().pk}
-    ids["comparisons"] = Comparison.objects.get().pk
-    for each in patterns or get_resolver().url_patterns:
-        path = prefix + str(each.pattern).strip("^$")
-        if path.startswith("admin/"):
-            continue
-        if isinstance(each, URLResolver):
-            yield from routes(model, each.url_patterns, path)
-            continue
-        path = (
-            re.sub(r"\(\?P<student_id>.*?\)", "N1", path)
-            .replace("<slug:kind>", "grades")
-            .replace("<slug:file_type>", "svg")
-        )
-        path = re.sub(r"(\w+)/(<int:pk>|\(\?P<pk>.*?\))", lambda m: f"{m[1]}/{ids[m[1]]}", path)
-        yield each.name, f"/{path}"
+    train()
+    for person, number in ((cast.owner, "N1"), (cast.teammate, "N2")):
+        theirs = number == "N2"
+        note = "told in confidence" if theirs else "ordinary"
+        talk_to(person, number, note=note, next_step=note, next_step_on=date.today())
+        tell(person, number, "10", employer="Elsewhere Ltd" if theirs else "Acme")
+    bring("outcomes", "student_id,destination,employer\nN4,10,Elsewhere Ltd")
+    bring("awards", "student_id,competition\nN1,Chess\nN2,Chess")
+    Share.objects.create(owner=cast.owner.account, colleague=cast.admin.account)
+    SavedFilter.objects.create(account=cast.admin.account, page="week", name="Mine")
+    freezing_job(
+        Snapshot.objects.create(name="Now", cohort=THIS_YEAR, as_of=date.today())
+    ).run_here()
 
 
 def is_turned_away(response):
@@ -67,69 +75,99 @@ def is_turned_away(response):
     return to_sign_in or response.status_code in {401, 403}
 
 
-@pytest.mark.parametrize("who", [None, "robot", "owner"])
-def test_each_route_admits_only_its_roles(cast, model, who):
+def text_of(response):
+    body = downloaded(response) if response.streaming else response.content
+    if not body.startswith(b"PK"):
+        return body.decode()
+    return str([list(sheet.values) for sheet in openpyxl.load_workbook(io.BytesIO(body))])
+
+
+def test_every_route_has_a_rule(busy):
+    assert {name for name, _ in routes(student("N1"))} == set(LOWEST_ROLE)
+
+
+@pytest.mark.parametrize("who", ROLES[:-1])
+def test_each_route_admits_only_its_roles(cast, busy, who):
     client = getattr(cast, who).browser if who else Client()
-    for name, path in routes(model):
-        if name in OPEN_TO[who]:
+    for name, path in routes(student("N1")):
+        if ROLES.index(who) >= ROLES.index(LOWEST_ROLE[name]):
             assert not is_turned_away(client.get(path)), path
         else:
             answers = [r for r in (client.get(path), client.post(path)) if r.status_code != 405]
             assert answers, path
             assert all(map(is_turned_away, answers)), path
     assert is_turned_away(client.post("/api/v1/models/"))
-    assert client.get("/admin/graduates/student/").status_code == 302
+    for model in admin.site._registry:
+        page = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
+        assert client.get(page).status_code == 302
 
 
-def test_an_admin_opens_every_route(cast, model):
-    for name, path in routes(model):
+@pytest.mark.parametrize("language", ["en-gb", "zh-hans"])
+def test_an_admin_opens_every_route(cast, busy, language):
+    cast.admin.browser.post("/language/", {"language": language})
+    for name, path in routes(student("N1")):
         expected = {404} if name.endswith("bad-rows") else {200, 405}
         assert cast.admin.browser.get(path).status_code in expected, path
 
 
-def test_a_counsellor_reaches_only_their_caseload(cast, model):
-    browser, api = cast.owner.browser, cast.owner.api
-    other = Student.objects.get(number="N2")
-    assert browser.get(other.get_absolute_url()).status_code == 404
-    for path in ("/students/?cohort=all", "/students/?q=Student"):
-        assert re.findall(r"Student \d", browser.get(path).text) == ["Student 1"]
-    export = b"".join(browser.get("/students/?cohort=all&export=csv").streaming_content)
-    assert len(export.splitlines()) == 2
-    assert browser.get("/").context["whole"].students == 1
-    assert api.get("/api/v1/reports/placement/").json()["graduates"] == 1
-    for path in ("/api/v1/graduates/", "/api/v1/forecasts/"):
-        assert [row["student_id"] for row in api.get(path).json()["results"]] == ["N1"]
-        assert api.get(f"{path}N2/").status_code == 404
+@pytest.mark.parametrize("who", ["owner", "dean", "viewer", "robot"])
+def test_no_route_tells_of_a_student_out_of_reach(cast, busy, who):
+    person, other = getattr(cast, who), student("N2")
+    if who != "owner":
+        person.account.limit_to([College.objects.get(name="Law")])
+    own = dict(routes(student("N1")))
+    asks = ["", "?cohort=all", "?q=Student&search=Student&student_id=N2", "?cohort=all&export=xlsx"]
+    asks += [
+        f"?chosen={other.pk}",
+        "?everyone=on&cohort=all",
+        f"?snapshot={Snapshot.objects.get().pk}",
+    ]
+    for name, path in routes(other):
+        if path != own[name]:
+            answers = {
+                each.status_code for each in (person.browser.get(path), person.browser.post(path))
+            }
+            assert answers <= {403, 404, 405}, path
+        elif name != "api:schema":
+            for ask in (
+                asks if re.search("list|week|student|report|together|export", name) else [""]
+            ):
+                response = person.browser.get(path + ask)
+                shown = text_of(response) if response.status_code == 200 else ""
+                assert not OTHERS.search(
+                    shown.replace(ask[1:].replace("&", "&amp;"), "").replace('value="N2"', "")
+                ), path + ask
 
 
-def test_create_account_prints_a_token_that_is_stored_hashed(office, monkeypatch):
-    monkeypatch.delenv("GRADCAST_PASSWORD", raising=False)
-    printed = command("create_account", "ann", "--role", "counsellor").splitlines()
-    client = Client(headers={"Authorization": f"Token {printed[-1]}"})
-    assert client.get("/api/v1/graduates/").status_code == 200
-    assert Token.objects.get().digest != printed[-1]
-    assert Client().login(username="ANN", password=printed[1].removeprefix("Password: "))
-    with pytest.raises(CommandError, match="already exists"):
-        command("create_account", "Ann", "--role", "admin")
-    Account.objects.update(is_active=False)
-    assert client.get("/api/v1/graduates/").status_code == 401
+def test_the_same_walk_does_show_those_students_to_an_admin(cast, busy):
+    showing = {
+        name
+        for name, path in routes(student("N1"))
+        if (page := cast.admin.browser.get(path)).status_code == 200
+        and OTHERS.search(text_of(page))
+    }
+    assert {"week", "students", "approvals", "export", "workbook", "api:contact-list"} <= showing
 
 
-def test_an_api_account_cannot_sign_in_to_the_pages(cast):
-    posted = {"username": "robot", "password": "a-password-for-tests"}
-    assert "use their token" in Client().post("/sign-in/", posted).text
+def test_acting_together_passes_over_another_s_student(cast, busy):
+    ticked = f"chosen={student('N2').pk}&chosen={student('N3').pk}"
+    posted = {"channel": "email", "on": date.today()}
+    cast.owner.browser.post(f"/lists/week/together/?action=contact&{ticked}", posted)
+    assert [student(n).contacts.filter(channel="email").count() for n in ("N2", "N3")] == [0, 1]
+    assert (
+        cast.owner.browser.post(f"/lists/week/together/?action=assign&{ticked}").status_code == 403
+    )
+    assert (
+        cast.viewer.browser.post(f"/lists/week/together/?action=contact&{ticked}").status_code
+        == 403
+    )
+    for path in ("/api/v1/contacts/", "/api/v1/submissions/"):
+        assert (
+            cast.owner.api.post(path, {"student_id": "N2", "destination": "10"}).status_code == 400
+        )
 
 
-def test_pages_are_never_cached(cast):
-    assert "no-store" in cast.admin.browser.get("/students/")["Cache-Control"]
-
-
-def test_an_admin_cannot_remove_themselves(cast):
-    page = f"/admin/gradcast/account/{cast.admin.account.pk}/"
-    cast.admin.browser.post(f"{page}change/", {"username": "admin", "role": "counsellor"})
-    cast.admin.browser.post(f"{page}delete/", {"post": "yes"})
-    assert Account.objects.get(username="admin").is_admin
-
-
-def test_an_unknown_host_name_is_explained(office):
-    assert "GRADCAST_HOSTS" in Client(SERVER_NAME="careers.example").get("/health/").text
+def test_a_viewer_reads_nobody_s_notes(cast, busy):
+    pages = [student("N2").get_absolute_url(), "/week/", "/students/?export=csv"]
+    assert all("in confidence" not in text_of(cast.viewer.browser.get(each)) for each in pages)
+    assert listed(cast.viewer, "/students/?q=N2") == ["N2"]

@@ -38,8 +38,9 @@ def test_the_id_number_is_nowhere_in_the_clear_until_an_admin_reveals_it(cast):
     ]
     assert "99010120050101" not in str(everywhere)
 
-    action = {"action": "reveal_id_numbers", "_selected_action": student.pk}
-    assert ID_NUMBER in browser.post("/admin/graduates/student/", action).text
+    reveal = f"{student.get_absolute_url()}do/reveal/"
+    assert ID_NUMBER not in browser.get(reveal).text
+    assert ID_NUMBER in browser.post(reveal).text
     assert AuditEntry.objects.get(action="Revealed ID numbers").actor == "admin"
 
 

@@ -16,7 +16,7 @@ def browser(cast):
 
 
 def listed(browser, query=""):
-    return [row["student"].number for row in browser.get(f"/students/?{query}").context["rows"]]
+    return [row.student.number for row in browser.get(f"/students/?{query}").context["rows"]]
 
 
 def pages_with_forecasts(model):
@@ -40,13 +40,12 @@ def test_the_dashboard_counts_each_student_once(browser):
     bring_history()
     bring("outcomes", "student_id,destination\nN1,80\nN2,70")
     train()
-    context = browser.get("/").context
-    whole = context["whole"]
+    whole = browser.get("/").context["whole"]
     risks = Forecast.objects.filter(withdrawn_at=None).values_list("risk", flat=True)
-    assert (whole.students, whole.open, context["reported_unplaced"]) == (4, 3, 1)
+    assert (whole.students, whole.open, whole.reported_unplaced) == (4, 3, 1)
     assert sum(each.total for each in whole.classes) == pytest.approx(4)
-    assert whole.expected_rate == pytest.approx(1 - sum(risks) / 4)
-    assert whole.rate_so_far == context["placement"].rate() == 0.25
+    # One has signed, so the other three have missed some of their chances.
+    assert whole.rate_so_far == 0.25 < whole.expected_rate < 1 - sum(risks) / 4
 
 
 def test_the_list_shows_the_graduating_cohort_by_risk_and_filters(browser):

@@ -1,0 +1,141 @@
+import json
+from datetime import date
+
+import pytest
+from django.apps import apps
+from django.db import models
+
+from employment.models import Snapshot
+from employment.snapshots import freezing_job
+from gradcast.encryption import decrypt
+from gradcast.importing.history import unpack_frames
+from gradcast.models import Import
+from graduates.models import Erasure, Student
+from mining.models import UploadedTable
+from mining.studies.uploaded import receive_table
+from tests.actions import (
+    THIS_YEAR,
+    act,
+    attempt,
+    bring,
+    exported,
+    finish_runs,
+    listed,
+    logged,
+    student,
+    talk_to,
+    tell,
+    train,
+    undo,
+)
+
+pytestmark = pytest.mark.usefixtures("colleges")
+PERSONAL = ["Q4711", "Q0815", "Quentin", "q@example.edu", "His secret", "Zither"]
+
+
+def everything_stored():
+    """Every cell of every table as text, with files and packed history opened."""
+
+    def opened(content):
+        content = bytes(content) if bytes(content).startswith(b"PK") else decrypt(content)
+        if not content.startswith(b"PK"):
+            return content.decode(errors="replace")
+        return [frame.to_dict() for frame in unpack_frames(content)[1].values()]
+
+    return str(
+        [
+            [
+                opened(v) if isinstance(f, models.BinaryField) else v
+                for f, v in zip(model._meta.concrete_fields, row, strict=True)
+            ]
+            for model in apps.get_models()
+            for row in model._default_manager.values_list()
+        ]
+    )
+
+
+@pytest.fixture
+def quentin(cast):
+    header = "student_id,name,email,cohort,counsellor,id_card,Instrument"
+    row = f"Q0815,Quentin Roe,q@example.edu,{THIS_YEAR},owner,99010120050101123X,Zither"
+    bring("graduates", f"{header}\n{row}\nN9,Nine,,{THIS_YEAR},,,", accept_new=True)
+    bring("grades", "student_id,course_code,score\nQ0815,C1,77\nN9,C1,66")
+    bring("awards", "name,competition\nQuentin Roe,Chess")
+    attempt("graduates", "student_id,email\nQ0815,q@example.edu or so")
+    attempt("graduates", f"student_id,cohort\nN9,{THIS_YEAR}", apply=False)
+    act(cast.admin, "Q0815", "change-id", number="Q4711")
+    act(cast.admin, "Q4711", "reveal")
+    talk_to(cast.owner, "Q4711", note="His secret")
+    tell(cast.owner, "Q4711", "70")
+    cast.admin.browser.post(
+        f"/admin/courses/grade/{student('Q4711').grades.get().pk}/delete/", {"post": "yes"}
+    )
+    receive_table(file_name="table", data=b"who,x\nQuentin Roe,1")
+    receive_table(file_name="other", data=b"who,x\nNine,1")
+    train()
+    train()
+    freezing_job(
+        Snapshot.objects.create(name="Now", cohort=THIS_YEAR, as_of=date.today())
+    ).run_here()
+    return student("Q4711")
+
+
+def erase(cast, number):
+    assert "not their ID" in act(cast.admin, number, "erase", number="N1")
+    assert not act(cast.admin, number, "erase", number=number)
+    assert finish_runs()[0].state == "succeeded"
+
+
+def test_erasure_leaves_no_trace_and_changes_no_frozen_figure(cast, quentin):
+    frozen = f"/api/v1/reports/placement/?snapshot={Snapshot.objects.get().pk}"
+    figures, stored = cast.admin.api.get(frozen).json(), everything_stored()
+    assert all(each in stored for each in PERSONAL)
+    erase(cast, "Q4711")
+    stored = everything_stored()
+    assert [each for each in PERSONAL if each in stored] == []
+    assert cast.admin.api.get(frozen).json() == figures
+    assert [each.file_name for each in UploadedTable.objects.all()] == ["other"]
+    assert logged("Revealed ID numbers") == [("admin", "")]
+
+
+def test_after_an_erasure_the_other_students_imports_can_still_be_undone(cast, quentin):
+    erase(cast, "Q4711")
+    grades = Import.objects.get(kind="grades")
+    assert "was erased" in cast.admin.browser.get(f"/imports/{grades.pk}/file/").text
+    assert cast.admin.browser.get(grades.get_absolute_url()).status_code == 200
+    assert cast.admin.browser.get(f"/imports/{Import.objects.first().pk}/file/").status_code == 200
+    undo(grades)
+    assert exported("grades") == []
+
+
+def test_an_old_file_does_not_bring_an_erased_student_back(cast, quentin):
+    erase(cast, "Q4711")
+    source = bring("summary", "student_id,name,status\nq0815,Quentin Roe,SME\nN9,Nine,SME")
+    assert "erased" in " ".join(source.report["notes"])
+    bring("grades", "student_id,course_code,score\nQ4711,C1,77\nN9,C1,66")
+    assert "Quentin" not in everything_stored()
+    Erasure.objects.all().delete()
+    bring("graduates", "student_id\nQ4711")
+    assert Student.objects.filter(number="Q4711").exists()
+
+
+def test_a_student_s_data_has_all_of_theirs_and_nobody_else_s(cast, quentin):
+    text = cast.admin.browser.get(f"/students/{quentin.pk}/data/").text
+    assert all(each in text for each in [*PERSONAL, "Chess", "earlier graduates", "****123X"])
+    assert "Nine" not in text
+    assert json.loads(text)["contacts"][0]["by"] == "owner"
+    assert logged("Exported a student's data") == [("admin", "Q4711")]
+
+
+def test_a_student_who_opts_out_is_listed_but_never_forecast(cast):
+    train()
+    train()
+    act(cast.owner, "N1", "opt-out", opted_out="on")
+    assert student("N1").forecasts.values_list("risk", "inputs", "reasons").get() == (None, {}, [])
+    train()
+    assert cast.robot.api.get("/api/v1/forecasts/N1/").status_code == 404
+    assert "N1" in listed(cast.owner, "/")
+    assert "has opted out" in cast.owner.browser.get(student("N1").get_absolute_url()).text
+    assert cast.admin.browser.get("/").context["whole"].expected_rate
+    act(cast.owner, "N1", "opt-out")
+    assert cast.robot.api.get("/api/v1/forecasts/N1/").status_code == 200
