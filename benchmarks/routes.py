@@ -17,9 +17,7 @@ def main(sizes: list[int]) -> None:
                 python = [sys.executable, "-m"]
                 measure_process(site, [*python, "benchmarks.large_office", str(students)])
                 lines = measure_process(site, [*python, "benchmarks.route_times"]).output
-            print(
-                f"{students:,} students on {database}: the 95th percentile of each address, in ms"
-            )
+            print(f"{students:,} students on {database}: 95th percentiles in ms")
             report([json.loads(line) for line in lines.splitlines()])
 
 

@@ -4,10 +4,8 @@ python -m benchmarks.whole_job [--students 5000 50000] [--database sqlite postgr
 """
 
 import argparse
-import json
-import sys
 
-from benchmarks.harness import DATABASES, fresh_installation, measure, measure_process, stopwatch
+from benchmarks.harness import DATABASES, fresh_installation, measure, stopwatch
 
 
 def main() -> None:
@@ -16,12 +14,11 @@ def main() -> None:
     parser.add_argument("--database", nargs="+", choices=DATABASES, default=DATABASES)
     options = parser.parse_args()
     for database in options.database:
-        queries = [time_the_job(database, students) for students in options.students]
-        grown = [page for page in queries[0] if queries[-1][page] > queries[0][page]]
-        print(f"Pages with more queries at the larger size: {', '.join(grown) or 'none'}\n")
+        for students in options.students:
+            time_the_job(database, students)
 
 
-def time_the_job(database: str, students: int) -> dict[str, int]:
+def time_the_job(database: str, students: int) -> None:
     print(f"{database}, {students:,} synthetic students")
     with fresh_installation(database) as site:
         for command in (
@@ -38,12 +35,6 @@ def time_the_job(database: str, students: int) -> dict[str, int]:
                 assert site.ended(site.api("models/", {"publish": True}))["state"] == "succeeded"
         with stopwatch("pull every forecast over the API"):
             site.every("forecasts/")
-        site.kill("serve")
-
-        pages = json.loads(measure_process(site, [sys.executable, "-m", "benchmarks.pages"]).output)
-        for page, (milliseconds, count) in pages.items():
-            print(f"  {page:44} {milliseconds:6.0f} ms {count:3} queries")
-        return {page: count for page, (_, count) in pages.items()}
 
 
 if __name__ == "__main__":

@@ -15,8 +15,10 @@ class EmploymentConfig(AppConfig):
         post_migrate.connect(_refresh_after_upgrade, sender=self)
 
 
-def _refresh_summaries(students: list[int] | None, roster_only: bool, **_: object) -> None:
-    if not roster_only:
+def _refresh_summaries(students: list[int] | None, bears_on: int, **_: object) -> None:
+    from graduates.changes import Bearing
+
+    if bears_on >= Bearing.SUMMARIES:
         # Imported late, so that starting up does not load pandas.
         from employment.summarising import refresh_summaries
 
@@ -27,9 +29,11 @@ def _refresh_after_upgrade(apps: StateApps | None = None, **_: object) -> None:
     """A migration cannot do this itself: the rules are today's code, on today's tables."""
     from gradcast.database import writing_records
     from gradcast.installation import Installation, is_migrated
+    from graduates.changes import Bearing, announce_everyone
 
     stale = Installation.objects.filter(summaries_are_stale=True)
     if apps and is_migrated() and stale.exists():
         with writing_records():
-            _refresh_summaries(None, roster_only=False)
+            _refresh_summaries(None, Bearing.SUMMARIES)
+            announce_everyone(Bearing.LISTS)  # The stored forecasts stay as they are.
             stale.update(summaries_are_stale=False)

@@ -8,7 +8,7 @@ UNKNOWN = Q(summary__outcome_class=None)
 
 
 def in_open_cohort() -> Q:
-    return Q(cohort__in=Cohort.objects.open().values("pk"))
+    return Q(cohort__in=Cohort.objects.open().years())
 
 
 def provisional() -> Q:

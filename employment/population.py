@@ -11,7 +11,7 @@ from employment.models import Destination, Employer, EmployerType, OutcomeClass,
 from employment.models.spells import OutcomeFacts
 from employment.review import waiting
 from gradcast.accounts.models import Account
-from graduates.models import College, Major, Student
+from graduates.models import College, Major
 from graduates.models.students import StudentQuerySet
 
 FACTS = [field.attname for field in OutcomeFacts._meta.fields]
@@ -47,8 +47,9 @@ class Population:
         groups = self.rows.filter(where or Q()).values_list(*map(self.column, columns))
         return list(groups.annotate(n=Count("*"), **counts).order_by())
 
-    def students(self, where: Q) -> StudentQuerySet:
-        return Student.objects.filter(pk__in=self.rows.filter(where).values(self.student_key))
+    def students(self, where: Q) -> QuerySet[Any, Any]:
+        """Their primary keys, as a subquery."""
+        return self.rows.filter(where).values(self.student_key)
 
     def stored_names(self, column: str, keys: list[int]) -> dict[int, str]:
         model, field = LINKS[column]
@@ -66,12 +67,16 @@ class Population:
 class LivePopulation(Population):
     student_key = "pk"
 
-    def __init__(self, students: StudentQuerySet, as_of: date | None = None) -> None:
+    def __init__(
+        self, students: StudentQuerySet, as_of: date | None = None, year: int | None = None
+    ) -> None:
+        """Give the `year` where all the students are of that cohort."""
         counting = Q(spells__until=None)
         pending = waiting()
         if as_of:
             counting = Q(spells__since__lte=as_of) & (counting | Q(spells__until__gt=as_of))
             pending = pending.filter(reported_on__lte=as_of)
+        counting &= Q(spells__cohort_id=year) if year else Q()
         self.rows = students.counted().annotate(
             spell=FilteredRelation("spells", condition=counting)
         )

@@ -25,6 +25,7 @@ from gradcast.spelling import fold
 from graduates.changes import announce_students
 from graduates.events import record_event
 from graduates.models import Student
+from graduates.models.students import of_visible_students
 
 
 def check_not_in_future(day: date) -> None:
@@ -43,9 +44,7 @@ def waiting() -> QuerySet[Submission]:
 
 
 def submissions_for(account: Account) -> QuerySet[Submission]:
-    if account.reaches_everyone:
-        return Submission.objects.all()
-    return Submission.objects.filter(student__in=Student.objects.visible_to(account))
+    return of_visible_students(Submission.objects.all(), account)
 
 
 def waiting_for(account: Account) -> QuerySet[Submission]:

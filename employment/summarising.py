@@ -21,6 +21,7 @@ from graduates.models import Award, AwardWeight, Student
 
 # Bounds memory, whatever the size of the installation.
 _STUDENTS_AT_ONCE = 10_000
+_OF_LATEST = ["outcome_id", "outcome_class_id", "placed", "size_assumed"]
 
 
 def refresh_summaries(students: list[int] | None) -> None:
@@ -30,9 +31,7 @@ def refresh_summaries(students: list[int] | None) -> None:
         part = ids[start : start + _STUDENTS_AT_ONCE]
         spells = _spells(part)
         latest = spells[spells["until"].isna()].set_index("student_id").reindex(part)
-        summaries = _summarise(part, rules).assign(
-            **{name: latest[name] for name in ("outcome_id", "outcome_class_id", "placed")}
-        )
+        summaries = _summarise(part, rules).assign(**{name: latest[name] for name in _OF_LATEST})
         for model, rows in (
             (Summary, summaries.reset_index(names="student_id")),
             (Spell, spells.drop(columns="outcome_id")),
@@ -80,6 +79,7 @@ def _spells(students: list[int]) -> pd.DataFrame:
         Outcome.objects.filter(student__among=students).order_by("student", "reported_on"),
         *("student_id", "destination_id", "employer_id", "city", "monthly_salary"),
         outcome_id="pk",
+        cohort_id="student__cohort",
         since="reported_on",
         industry="employer__industry",
     ).rename(columns={"type_id": "employer_type_id"})

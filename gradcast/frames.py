@@ -45,7 +45,11 @@ def read_frame(queryset: QuerySet[Any], *fields: str, **renamed: str) -> pd.Data
 def insert_frame(model: type[Model], frame: pd.DataFrame) -> None:
     """Insert rows in the frame's order. JSON columns may hold text that is already JSON."""
     _insert(model._meta.db_table, _fields(model, frame), frame)
-    if connection.vendor == "postgresql" and len(frame) >= _ROWS_THAT_CHANGE_PLANS:
+    _replan(model, len(frame))
+
+
+def _replan(model: type[Model], new_rows: int) -> None:
+    if connection.vendor == "postgresql" and new_rows >= _ROWS_THAT_CHANGE_PLANS:
         # Or the queries that follow are planned for the table as it was, perhaps empty.
         with connection.cursor() as cursor:
             cursor.execute(f"ANALYZE {connection.ops.quote_name(model._meta.db_table)}")
@@ -54,12 +58,13 @@ def insert_frame(model: type[Model], frame: pd.DataFrame) -> None:
 def copy_rows(rows: QuerySet[Any], model: type[Model], **given: Any) -> None:
     """Insert rows inside the database: each column as `given`, or else its namesake in `rows`."""
     quote = connection.ops.quote_name
-    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    fields = [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
     sources = (given.get(field.attname, F(field.attname)) for field in fields)
     select, values = rows.order_by().values_list(*sources).query.sql_with_params()
     columns = ", ".join(quote(str(field.column)) for field in fields)
     with connection.cursor() as cursor:
         cursor.execute(f"INSERT INTO {quote(model._meta.db_table)} ({columns}) {select}", values)
+        _replan(model, cursor.rowcount)
 
 
 def update_frame(model: type[Model], frame: pd.DataFrame) -> None:

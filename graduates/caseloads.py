@@ -9,6 +9,7 @@ from gradcast.change_clock import note_reach_changed
 from gradcast.database import writing_records
 from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
+from graduates.changes import Bearing, announce_students
 from graduates.events import record_event
 from graduates.models import Share, Student
 from graduates.models.students import StudentQuerySet
@@ -27,6 +28,7 @@ def assign(*, students: StudentQuerySet, counsellor: Account | None, by: Account
         moving = dict(students.exclude(counsellor=counsellor).values_list("pk", "number"))
         Student.objects.among(list(moving)).update(counsellor=counsellor)
         record_event(moving, by, what)
+        announce_students(moving, Bearing.LISTS)
         note_reach_changed()
         audit(by, gettext_noop("Changed a student's counsellor"), what, students=moving.values())
     return len(moving)

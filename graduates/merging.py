@@ -16,9 +16,9 @@ from gradcast.database import writing_records
 from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
 from gradcast.spelling import fold, letters
-from graduates.changes import announce_students, students_of
+from graduates.changes import Bearing, announce_students, students_of
 from graduates.events import record_event
-from graduates.models import Student
+from graduates.models import Major, Student
 from graduates.models.students import Mergeable
 from graduates.personal_data import described
 
@@ -59,7 +59,8 @@ def merge_named(*, kept: Mergeable, duplicates: Sequence[Mergeable], by: Account
             duplicate.delete()
         kept.aliases = "\n".join(dict.fromkeys([*aliases, *names]))
         kept.save()
-        announce_students(students_of(type(kept), [kept.pk]), roster_only=kept.is_roster_only)
+        bears_on = Bearing.FORECASTS if isinstance(kept, Major) else Bearing.SUMMARIES
+        announce_students(students_of(type(kept), [kept.pk]), bears_on)
         audit(by, gettext_noop("Merged duplicates"), f"{', '.join(names)} → {kept.name}")
 
 
@@ -85,7 +86,7 @@ def _links_to(record: Model) -> list[Any]:
 
 def _fill_blanks(kept: Model, duplicate: Model) -> None:
     for field in kept._meta.concrete_fields:
-        if getattr(kept, field.attname) in (None, ""):
+        if not field.generated and getattr(kept, field.attname) in (None, ""):
             setattr(kept, field.attname, getattr(duplicate, field.attname))
 
 

@@ -12,7 +12,7 @@ def described(record: Model) -> dict[str, Any]:
     """A record's filled fields by label, with links as names and the ID number masked."""
     values: dict[str, Any] = {}
     for field in record._meta.concrete_fields:
-        value = getattr(record, field.name)
+        value = None if field.generated else getattr(record, field.name)
         if field.primary_key or isinstance(value, Student) or value in (None, ""):
             continue
         if field.name == "extra":

@@ -9,7 +9,7 @@ from gradcast.change_clock import note_students_left
 from gradcast.database import writing_records
 from gradcast.phrase_fields import phrase_of
 from gradcast.phrases import Phrase, listed
-from graduates.changes import announce_students
+from graduates.changes import Bearing, announce_students
 from graduates.events import record_event
 from graduates.models import Cohort, FormerNumber, Standing, Student
 from graduates.models.students import CohortState, StudentQuerySet
@@ -18,7 +18,7 @@ from graduates.models.students import CohortState, StudentQuerySet
 def set_cohort_state(*, cohort: Cohort, state: str, by: Account) -> None:
     with writing_records():
         Cohort.objects.filter(pk=cohort.pk).update(state=state)
-        announce_students(cohort.students.values_list("pk", flat=True), roster_only=True)
+        announce_students(cohort.students.values_list("pk", flat=True), Bearing.FORECASTS)
         detail = listed(cohort.pk, phrase_of(CohortState(state).label))
         audit(by, gettext_noop("Opened or closed a cohort"), detail)
 
@@ -29,7 +29,7 @@ def set_standing(*, students: StudentQuerySet, standing: str, by: Account) -> in
         Student.objects.among(list(changing)).update(standing=standing)
         label = phrase_of(Standing(standing).label)
         record_event(changing, by, Phrase("Standing set to: %(standing)s", standing=label))
-        announce_students(changing, roster_only=True)
+        announce_students(changing, Bearing.FORECASTS)
         audit(by, gettext_noop("Set a student's standing"), label, students=changing.values())
     return len(changing)
 
@@ -54,6 +54,7 @@ def change_number(*, student: Student, number: str, by: Account) -> None:
             Student.objects.filter(pk=student.pk).update(number=number)
             what = Phrase("Student ID changed from %(old)s to %(new)s", old=old, new=number)
             record_event([student.pk], by, what)
+            announce_students([student.pk], Bearing.LISTS)
             note_students_left()
             audit(by, gettext_noop("Changed a student's ID"), students=[number])
 
@@ -65,5 +66,5 @@ def set_opted_out(*, student: Student, opted_out: bool, by: Account) -> None:
             opted_out=opted_out
         ):
             record_event([student.pk], by, what)
-            announce_students([student.pk], roster_only=True)
+            announce_students([student.pk], Bearing.FORECASTS)
             audit(by, gettext_noop("Recorded a student's choice"), what, students=[student.number])

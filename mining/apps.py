@@ -15,14 +15,18 @@ class MiningConfig(AppConfig):
         student_erased.connect(_delete_tables)
 
 
-def _refresh_forecasts(students: list[int] | None, **_: object) -> None:
+def _refresh_forecasts(students: list[int] | None, bears_on: int, **_: object) -> None:
+    from graduates.changes import Bearing
+    from mining.listing import refresh_listing
     from mining.models import TrainedModel
 
-    for model in TrainedModel.objects.filter(is_published=True):
-        # Imported late, so that starting up does not load pandas.
+    published = TrainedModel.objects.filter(is_published=True)
+    for model in published if bears_on >= Bearing.FORECASTS else ():
+        # Imported late, so that starting up does not load the learners.
         from mining.forecasting import refresh_forecasts
 
         refresh_forecasts(model, students)
+    refresh_listing(students)
 
 
 def _delete_tables(traces: Any, **_: object) -> None:

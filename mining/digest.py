@@ -12,13 +12,17 @@ from django.urls import reverse
 from django.utils import timezone, translation
 
 from employment import review
+from employment.models import Case
 from gradcast.accounts.models import Account
 from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work
 from gradcast.runs.queue import Job
+from graduates.cohort_choice import EVERYONE, in_cohort
 from graduates.models import Cohort, Student
-from mining.student_filters import long_uncontacted, needs_help, step_is_due
+from graduates.models.students import of_visible_students
+from mining.models import Listing
+from mining.student_filters import end_of_week, long_uncontacted, needs_help
 
 logger = logging.getLogger(__name__)
 
@@ -53,15 +57,16 @@ def send_digests(work: Work) -> None:
 
 
 def _send(account: Account) -> None:
-    reach = Student.objects.visible_to(account)
-    cohorts = Cohort.objects.filter(pk__in=reach.values("cohort"))
-    graduating = cohorts.graduating()
-    listed = (reach.filter(cohort=graduating) if graduating else reach).counted()
+    cohorts = Cohort.objects.filter(pk__in=Student.objects.visible_to(account).values("cohort"))
+    listed = Listing.objects.visible_to(account).filter(
+        in_cohort(str(cohorts.graduating() or EVERYONE))
+    )
+    due = Case.objects.filter(next_step_on__lte=end_of_week())
     counts = listed.filter(needs_help()).aggregate(
         open=Count("pk"), uncontacted=Count("pk", filter=long_uncontacted())
     ) | {
-        "due": reach.filter(step_is_due()).count(),
-        "returned": review.returned().filter(student__in=reach).count(),
+        "due": of_visible_students(due, account).count(),
+        "returned": of_visible_students(review.returned(), account).count(),
         "waiting": review.waiting_for(account).count() if account.is_admin else 0,
     }
     if any(counts.values()):

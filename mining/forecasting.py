@@ -15,6 +15,7 @@ from gradcast.runs.execution import Work
 from graduates.models import Student
 from mining.learners.drift import drift
 from mining.learners.tree import Tree
+from mining.listing import refresh_listing
 from mining.models import Forecast, ReplacedForecast, TrainedModel
 from mining.reasons import blend_reasons, reasons_at
 from mining.wording import Wording
@@ -35,11 +36,15 @@ def make_published(model: TrainedModel, account: Account | None) -> None:
     """Call inside `writing_records`: readers see all of the old forecasts or all of the new."""
     TrainedModel.objects.filter(study=model.study, is_published=True).update(is_published=False)
     ReplacedForecast.objects.filter(study=model.study).delete()
-    copy_rows(Forecast.objects.filter(study=model.study, withdrawn_at=None), ReplacedForecast)
+    current = Forecast.objects.filter(study=model.study, withdrawn_at=None)
+    copy_rows(current, ReplacedForecast)
     model.is_published, model.published_at = True, timezone.now()
     model.save(update_fields=["is_published", "published_at"])
     audit(account, gettext_noop("Published a model"), model.title)
+    # Who had a forecast until now, and who has one from now on.
+    students = set(current.values_list("student", flat=True))
     refresh_forecasts(model, None)
+    refresh_listing([*students.union(current.values_list("student", flat=True))])
 
 
 def refresh_forecasts(model: TrainedModel, students: list[int] | None) -> None:
@@ -78,7 +83,9 @@ def withdraw_settled(work: Work, model_id: int) -> None:
     """The job that follows a cohort's closing by the calendar, which no write announces."""
     with work.committing():
         study = TrainedModel.objects.light().get(pk=model_id).load_study()
+        students = list(study.lapsed_forecasts().values_list("student", flat=True))
         study.lapsed_forecasts().update(withdrawn_at=next_change())
+        refresh_listing(students)
 
 
 class Forecaster:

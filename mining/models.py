@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from django.conf import settings
 from django.db import models
@@ -7,10 +7,12 @@ from django.urls import reverse
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
+from employment.models import Case
 from gradcast.accounts.models import Account
 from gradcast.phrase_fields import PhraseDecoder, PhraseEncoder, PhraseField
 from gradcast.phrases import Phrase
 from graduates.models import Student
+from graduates.models.students import of_visible_students
 from mining.options import TrainingOptions
 
 if TYPE_CHECKING:
@@ -237,6 +239,58 @@ class ReplacedForecast(BaseForecast):
 
     def __str__(self) -> str:
         return f"{self.student}: {self.predicted}"
+
+
+class ListingQuerySet(models.QuerySet["Listing"]):
+    def visible_to(self, account: Account | None) -> Self:
+        # By the students themselves: no right may rest on a copy.
+        return cast(Self, of_visible_students(self, account))
+
+    def counted(self) -> Self:
+        return self.filter(is_counted=True)
+
+
+class Listing(models.Model):
+    """What lists and the dashboard filter, sort and count by, copied into one narrow row.
+
+    At 100,000 students each join costs more than a whole page may. Only mining.listing writes it.
+    """
+
+    # `rank` is minus the risk, so that the most at risk come first, or else one of these.
+    UNKNOWN, UNPLACED, SETTLED = 1.0, 2.0, 3.0
+
+    student = models.OneToOneField(Student, models.CASCADE, primary_key=True, related_name="+")
+    number = models.CharField(max_length=64)
+    name = models.CharField(max_length=200)
+    search_text = models.TextField()
+    cohort_id = models.PositiveSmallIntegerField(null=True, db_index=True)
+    college_id = models.BigIntegerField(null=True)
+    major_id = models.BigIntegerField(null=True)
+    counsellor_id = models.BigIntegerField(null=True)
+    is_counted = models.BooleanField()
+    outcome_class_id = models.BigIntegerField(null=True)
+    placed = models.BooleanField(null=True)
+    size_assumed = models.BooleanField(null=True)
+    failed_courses = models.PositiveIntegerField(null=True)
+    predicted = models.CharField(max_length=100)
+    risk = models.FloatField(null=True)
+    rank = models.FloatField()
+    # Not a column: it joins a student's case without going through the student.
+    case = models.ForeignObject(
+        Case, models.DO_NOTHING, ["student"], ["student"], related_name="+", null=True
+    )
+
+    objects = ListingQuerySet.as_manager()
+
+    class Meta:
+        # Each order has an index that answers by itself, however deep the page.
+        indexes = [
+            models.Index(fields=[order, "student", "cohort_id", "is_counted"])
+            for order in ("rank", "name", "number")
+        ]
+
+    def __str__(self) -> str:
+        return self.number
 
 
 class SavedFilter(models.Model):

@@ -1,27 +1,25 @@
 """Choosing and ordering students, for the list of students and for Monday's list."""
 
-from datetime import timedelta
-from typing import Any
+from datetime import date, timedelta
 
 from django import forms
 from django.core.exceptions import ValidationError
 from django.core.validators import ProhibitNullCharactersValidator
-from django.db.models import Case, F, FilteredRelation, Q, When
+from django.db.models import Q
 from django.http import Http404, QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from employment.open_outcomes import outcome_is_open, provisional
 from employment.reports import report_kinds
+from employment.reports.base import Keys
 from employment.reports.forms import ScopeForm
 from employment.review import waiting
 from gradcast.accounts.models import Account, Role
-from graduates.caseloads import NO_COUNSELLOR
-from graduates.cohort_choice import CohortForm
+from graduates.cohort_choice import CohortForm, in_cohort
 from graduates.models import Cohort, Share
-from graduates.models.students import COUNTED_STANDINGS, CohortQuerySet, StudentQuerySet
-from mining.models import DEFAULT_STUDY
+from graduates.models.students import CohortQuerySet, matching
+from mining.models import Listing, ListingQuerySet
 from mining.urgency import urgency
 from mining.wording import Wording
 
@@ -29,10 +27,20 @@ LONG_WITHOUT_CONTACT = timedelta(weeks=4)
 _NOBODY = 0
 
 
-def step_is_due() -> Q:
-    """By the end of this week."""
+def end_of_week() -> date:
     today = timezone.localdate()
-    return Q(case__next_step_on__lte=today + timedelta(days=6 - today.weekday()))
+    return today + timedelta(days=6 - today.weekday())
+
+
+# These are tests of a Listing.
+
+
+def is_provisional() -> Q:
+    return Q(placed=False, cohort_id__in=Cohort.objects.open().years())
+
+
+def is_open() -> Q:
+    return Q(outcome_class_id=None) | is_provisional()
 
 
 def long_uncontacted() -> Q:
@@ -42,7 +50,8 @@ def long_uncontacted() -> Q:
 
 def needs_help() -> Q:
     """A student who has signed is not flagged while the outcome waits for approval."""
-    return outcome_is_open() & ~Q(pk__in=waiting().filter(says_placed=True).values("student"))
+    signed = waiting().filter(says_placed=True).values("student")
+    return Q(is_counted=True) & is_open() & ~Q(pk__in=signed)
 
 
 class StudentFilter(CohortForm):
@@ -70,27 +79,31 @@ class StudentFilter(CohortForm):
         choices = [*nobody, *accounts.values_list("pk", "username")]
         self.add_choice("counsellor", gettext("Counsellor"), gettext("Any counsellor"), choices)
 
-    def students(self) -> StudentQuerySet:
+    def listed(self) -> ListingQuerySet:
         """In a total order."""
         if not self.is_valid():
-            return self.reach.none().order_by("pk")
+            return Listing.objects.none().order_by("pk")
         chosen = self.cleaned_data
-        students = super().students().search(chosen["q"])
-        students = students.filter(**{k: chosen[k] for k in ("college", "major") if chosen[k]})
-        if (counsellor := chosen["counsellor"]) is not None:
-            students = students.filter(Q(counsellor=counsellor) if counsellor else NO_COUNSELLOR)
+        rows = Listing.objects.visible_to(self.account).filter(
+            in_cohort(chosen["cohort"]),
+            matching(chosen["q"]),
+            **{
+                f"{name}_id": chosen[name]
+                for name in ("college", "major", "counsellor")
+                if chosen[name]
+            },
+        )
+        if chosen["counsellor"] == _NOBODY:
+            inactive = Account.objects.filter(is_active=False).values_list("pk", flat=True)
+            rows = rows.filter(Q(counsellor_id=None) | Q(counsellor_id__in=list(inactive)))
         by_contact = {
             "never": Q(case__last_contact_on=None),
             "long": long_uncontacted(),
-            "due": step_is_due(),
+            "due": Q(case__next_step_on__lte=end_of_week()),
         }
-        is_current = Q(forecasts__study=DEFAULT_STUDY, forecasts__withdrawn_at=None)
-        students = students.filter(by_contact.get(chosen["contact"], Q())).annotate(
-            current=FilteredRelation("forecasts", condition=is_current)
-        )
-        return self.narrowed(students)
+        return self.narrowed(rows.filter(by_contact.get(chosen["contact"], Q())))
 
-    def narrowed(self, students: StudentQuerySet) -> StudentQuerySet:
+    def narrowed(self, rows: ListingQuerySet) -> ListingQuerySet:
         raise NotImplementedError
 
     def shown_fields(self) -> list[forms.BoundField]:
@@ -99,9 +112,9 @@ class StudentFilter(CohortForm):
 
 
 class WeekFilter(StudentFilter):
-    def narrowed(self, students: StudentQuerySet) -> StudentQuerySet:
+    def narrowed(self, rows: ListingQuerySet) -> ListingQuerySet:
         first = urgency(self.wording, timezone.localdate()).desc()
-        return students.counted().filter(needs_help()).order_by(first, "pk")
+        return rows.filter(needs_help()).order_by(first, "pk")
 
 
 class ListFilter(StudentFilter):
@@ -141,38 +154,31 @@ class ListFilter(StudentFilter):
         # A search looks everywhere, unless it says where. A report has said so itself.
         return None if query.get("q") or query.get("behind") else cohorts.graduating()
 
-    def narrowed(self, students: StudentQuerySet) -> StudentQuerySet:
+    def narrowed(self, rows: ListingQuerySet) -> ListingQuerySet:
         chosen = self.cleaned_data
         if chosen["behind"]:
-            students = students.filter(pk__in=self._behind_figure().values("pk"))
-        if chosen["outcome"] == "left":
-            students = students.exclude(standing__in=COUNTED_STANDINGS)
-        elif chosen["outcome"] or not (chosen["q"] or chosen["behind"]):
-            students = students.counted()
+            rows = rows.filter(pk__in=self._behind_figure())
+        if chosen["outcome"] or not (chosen["q"] or chosen["behind"]):
+            rows = rows.filter(is_counted=chosen["outcome"] != "left")
         by_outcome = {
-            "open": outcome_is_open(),
-            "unplaced": provisional(),
-            "pending": Q(pk__in=waiting().values("student")),
-            "settled": ~outcome_is_open(),
+            "open": is_open,
+            "unplaced": is_provisional,
+            "pending": lambda: Q(pk__in=waiting().values("student")),
+            "settled": lambda: ~is_open(),
         }
-        students = students.filter(by_outcome.get(chosen["outcome"], Q()))
+        rows = rows.filter(by_outcome.get(chosen["outcome"], Q)())
         if chosen["predicted"]:
-            students = students.filter(outcome_is_open(), Q(current__predicted=chosen["predicted"]))
-        by_risk = [
-            Case(When(outcome_is_open(), then=0), default=1),
-            F("current__risk").desc(nulls_last=True),
-        ]
-        order: dict[str, list[Any]] = {"name": ["name"], "id": []}
-        return students.order_by(*order.get(chosen["sort"], by_risk), "number")
+            rows = rows.filter(is_open(), predicted=chosen["predicted"])
+        return rows.order_by({"name": "name", "id": "number"}.get(chosen["sort"], "rank"), "pk")
 
-    def _behind_figure(self) -> StudentQuerySet:
+    def _behind_figure(self) -> Keys:
         query = QueryDict(self.cleaned_data["behind"])
         try:
             kind = report_kinds()[query.get("report", "")]
             form = ScopeForm(query, self.account, kind)
             # A cohort in which the account has nobody must not become another.
             if not form.is_valid() or form.data["cohort"] != query.get("cohort"):
-                return self.reach.none()
+                return self.reach.none().values("pk")
             self.figure_scope = f"{kind.title} · {form.scope().description}"
             where = QueryDict(self.cleaned_data["where"]).dict()
             ProhibitNullCharactersValidator()("".join(where.values()))

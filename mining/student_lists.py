@@ -12,7 +12,6 @@ from employment.models import Case, OutcomeClass, Submission
 from employment.review import waiting
 from gradcast.sheets.writing import Sheet
 from graduates.models import Student
-from graduates.models.students import StudentQuerySet
 from mining.models import Forecast
 from mining.studies import study_named
 from mining.wording import Wording
@@ -65,7 +64,7 @@ def rows_of(ids: list[int], wording: Wording | None) -> list[StudentRow]:
     ]
 
 
-def list_sheet(students: StudentQuerySet, wording: Wording | None) -> Sheet:
+def list_sheet(ids: list[int], wording: Wording | None) -> Sheet:
     headers = [
         *(pgettext("column", "student_id"), pgettext("column", "name")),
         *(pgettext("column", "major"), pgettext("column", "cohort"), pgettext("column", "status")),
@@ -93,7 +92,6 @@ def list_sheet(students: StudentQuerySet, wording: Wording | None) -> Sheet:
         ]
 
     def parts() -> Iterator[pd.DataFrame]:
-        ids = list(students.values_list("pk", flat=True))
         for start in range(0, len(ids), _EXPORTED_AT_ONCE):
             rows = rows_of(ids[start : start + _EXPORTED_AT_ONCE], wording)
             yield pd.DataFrame([cells(row) for row in rows], dtype=object)

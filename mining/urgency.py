@@ -35,12 +35,12 @@ def ranks_by_forecast(wording: Wording | None) -> bool:
 
 
 def urgency(wording: Wording | None, today: date) -> Expression:
-    """For students whose forecast is annotated as `current`."""
+    """Of each row of the Listing."""
     need: Any
     if wording and ranks_by_forecast(wording):
-        need = Coalesce("current__risk", Value(wording.base_risk))
+        need = Coalesce("risk", Value(wording.base_risk))
     else:
-        failed = Coalesce("summary__failed_courses", 0)
+        failed = Coalesce("failed_courses", 0)
         need = (failed + Value(1.0)) / (failed + Value(_FAILED_SCALE))
     judged = Case(
         When(case__judgement=Judgement.HIGHER, then=Greatest(need, Value(_NEED_IF_HIGHER))),

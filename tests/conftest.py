@@ -72,7 +72,8 @@ def transactional_db(new_installation, django_db_blocker):
                 cursor.execute(f"DELETE FROM {table}")
                 names = ", ".join(map(connection.ops.quote_name, columns))
                 marks = ", ".join(["%s"] * len(columns))
-                cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows)
+                if rows:
+                    cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows)
 
 
 @pytest.fixture

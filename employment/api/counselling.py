@@ -25,6 +25,7 @@ from gradcast.accounts.access import Counsels, IsAdmin, account_of
 from gradcast.errors import RefusalError
 from gradcast.forms import DayField
 from graduates.models import Student
+from graduates.models.students import of_visible_students
 
 
 class StudentIdField(serializers.CharField):
@@ -78,8 +79,8 @@ class ContactViewSet(mixins.CreateModelMixin, mixins.ListModelMixin, viewsets.Ge
     filterset_class = ByStudent
 
     def get_queryset(self) -> QuerySet[Contact]:
-        reach = Student.objects.visible_to(account_of(self.request))
-        return Contact.objects.filter(student__in=reach).select_related("student")
+        contacts = Contact.objects.select_related("student")
+        return of_visible_students(contacts, account_of(self.request))
 
     def perform_create(self, serializer: Any) -> None:
         told = {"channel": Channel.MEETING, "note": ""} | serializer.validated_data

@@ -29,6 +29,8 @@ class Spell(OutcomeFacts):
     """The days on which an outcome was a student's latest. Only employment.summarising writes."""
 
     student = models.ForeignKey(Student, models.CASCADE, "spells")
+    # The student's, so that a cohort's report need not read the other cohorts' spells.
+    cohort_id = models.PositiveSmallIntegerField(null=True, db_index=True)
     since = models.DateField()
     # The date of the next report. Null while there is none.
     until = models.DateField(null=True)

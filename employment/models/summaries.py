@@ -145,6 +145,7 @@ class Summary(models.Model):
     )
     # The class's own mark, so that lists need no join.
     placed = models.BooleanField(_("placed"), null=True)
+    size_assumed = models.BooleanField(_("size assumed"), null=True)
 
     is_derived = True
 

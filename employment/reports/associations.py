@@ -9,7 +9,7 @@ from employment.class_colours import colours_of
 from employment.models import OutcomeClass
 from employment.open_outcomes import UNKNOWN, in_open_cohort
 from employment.reports.attribute_counts import Counted, count_attributes, with_value
-from employment.reports.base import Report
+from employment.reports.base import Keys, Report
 from employment.reports.tables import Column, Row, Table, share
 from gradcast.forms import key_in
 from graduates.models import Cohort
@@ -30,7 +30,7 @@ class AssociationsReport(Report):
 
     def make_tables(self) -> list[Table]:
         students = self._known()
-        if students.filter(in_open_cohort()).exists():
+        if self.scope.students().filter(in_open_cohort()).exists():
             self.notes.append(
                 gettext("This includes a cohort that is still open. Early signers are not typical.")
             )
@@ -54,11 +54,11 @@ class AssociationsReport(Report):
         )
         return [ranking, *(_table(each, classes) for each in telling)]
 
-    def students(self, where: Mapping[str, str]) -> StudentQuerySet:
+    def students(self, where: Mapping[str, str]) -> Keys:
         students = with_value(self._known(), where["attribute"], where["value"])
         if "class" in where:
-            return students.filter(summary__outcome_class=key_in(where["class"]))
-        return students
+            students = students.filter(summary__outcome_class=key_in(where["class"]))
+        return students.values("pk")
 
     def _known(self) -> StudentQuerySet:
         return self.scope.students().counted().exclude(UNKNOWN)

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.functional import Promise
 
 from employment.placement_rates import figure_tests
@@ -13,8 +13,10 @@ from employment.reports.scope import Scope
 from employment.reports.tables import Table
 from gradcast.forms import key_in
 from graduates.models import Cohort
-from graduates.models.students import CohortQuerySet, StudentQuerySet
+from graduates.models.students import CohortQuerySet
 
+# A subquery of students' primary keys.
+Keys = QuerySet[Any, Any]
 # What a report takes if it needs nothing but a Population.
 DATED = ("as_of", "snapshot", "public")
 
@@ -48,7 +50,7 @@ class Report:
     def make_tables(self) -> list[Table]:
         raise NotImplementedError
 
-    def students(self, where: Mapping[str, str]) -> StudentQuerySet:
+    def students(self, where: Mapping[str, str]) -> Keys:
         """Those behind a figure. Raises ValueError or KeyError if no figure has this `where`."""
         scope = self.scope
         population = scope.last_years_population() if "last_year" in where else scope.population()

@@ -20,7 +20,7 @@ _MONTHS = [(-1, month) for month in range(9, 13)] + [(0, month) for month in ran
 
 def months_table(scope: Scope) -> Table:
     year = scope.year or 0
-    now, then = _rate_on(scope.students()), _rate_on(scope.last_years_students())
+    now, then = _rate_on(scope.students(), year), _rate_on(scope.last_years_students(), year - 1)
     rows = []
     for years_on, month in _MONTHS:
         first = date(year + years_on, month, 1)
@@ -51,9 +51,9 @@ def months_table(scope: Scope) -> Table:
     )
 
 
-def _rate_on(students: StudentQuerySet) -> Callable[[date], float | None]:
+def _rate_on(students: StudentQuerySet, year: int) -> Callable[[date], float | None]:
     graduates = students.counted()
-    spells = Spell.objects.filter(student__in=graduates).exclude(placed=False)
+    spells = Spell.objects.filter(student__in=graduates, cohort_id=year).exclude(placed=False)
     counts = list(spells.values_list("since", "until", "placed").annotate(n=Count("*")).order_by())
     total = graduates.count()
 

@@ -17,11 +17,10 @@ from employment.placement_rates import (
     undecided_classes,
 )
 from employment.population import Population
-from employment.reports.base import DATED, Report
+from employment.reports.base import DATED, Keys, Report
 from employment.reports.months import months_table
 from employment.reports.small_groups import SMALLEST_GROUP, hidden_note, to_pool
 from employment.reports.tables import Column, Row, Table
-from graduates.models.students import StudentQuerySet
 
 _KEY = ("cohort_id", "college_id", "major_id", "counsellor_id")
 _COLLEGE, _MAJOR = 1, 2
@@ -92,7 +91,7 @@ class PlacementReport(Report):
         telling = [t for t in tables if len(t.rows) > 1 or all((t.rows[0].where or {}).values())]
         return [self._rates(), *months, *telling]
 
-    def students(self, where: Mapping[str, str]) -> StudentQuerySet:
+    def students(self, where: Mapping[str, str]) -> Keys:
         day = date.fromisoformat(where["on"]) if "on" in where else self.scope.as_of
         return Report(replace(self.scope, as_of=day)).students(where)
 

@@ -1,15 +1,16 @@
 """The report `quality`: what is missing from the records."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from django.db.models import Count, Q
 from django.utils.translation import gettext, gettext_lazy
 
 from employment.open_outcomes import UNKNOWN
-from employment.reports.base import Report
+from employment.reports.base import Keys, Report
 from employment.reports.tables import Column, Row, Table, share
+from gradcast.forms import key_in
 from graduates.caseloads import NO_COUNSELLOR
-from graduates.models.students import StudentQuerySet
 
 _NO_BAND = Q(summary__professional_grade="", summary__basic_grade="", summary__practical_grade="")
 _GAPS = {
@@ -61,5 +62,8 @@ class QualityReport(Report):
             Table("by_major", gettext("By major"), gettext("Major"), [students, *each_gap], majors),
         ]
 
-    def students(self, where: Mapping[str, str]) -> StudentQuerySet:
-        return super().students(where).filter(_GAPS[where["gap"]][1] if "gap" in where else Q())
+    def students(self, where: Mapping[str, str]) -> Keys:
+        students = self.scope.students().counted()
+        if "major_id" in where:
+            students = students.filter(major=key_in(where["major_id"]))
+        return students.filter(_GAPS[where["gap"]][1] if "gap" in where else Q()).values("pk")

@@ -58,13 +58,14 @@ class Scope:
     def population(self) -> Population:
         if self.snapshot:
             return self._frozen(self.snapshot, is_last_years=False)
-        return LivePopulation(self.students(), self.as_of)
+        return LivePopulation(self.students(), self.as_of, self.year)
 
     def last_years_population(self) -> Population:
         """The cohort before, as it stood on the same date a year earlier."""
         if self.snapshot:
             return self._frozen(self.snapshot, is_last_years=True)
-        return LivePopulation(self.last_years_students(), a_year_before(self.day))
+        year = self.year and self.year - 1
+        return LivePopulation(self.last_years_students(), a_year_before(self.day), year)
 
     def query(self) -> dict[str, str]:
         """What ScopeForm reads back as this scope."""
@@ -98,15 +99,17 @@ class Scope:
     def _own_colleges(self) -> list[int] | None:
         return self.account.college_ids if self.account and self.account.limited_at else None
 
-    def _chosen(self) -> Q:
+    def college_and_major(self) -> Q:
         chosen = {"college_id": self.college, "major_id": self.major}
         return Q(**{name: pk for name, pk in chosen.items() if pk})
 
     def _of_any_cohort(self) -> StudentQuerySet:
-        return Student.objects.visible_to(self.account).filter(self._chosen())
+        return Student.objects.visible_to(self.account).filter(self.college_and_major())
 
     def _frozen(self, snapshot: Snapshot, *, is_last_years: bool) -> Population:
         # By the college of that day, or a student's later move would change the figures.
         own = self._own_colleges()
         reached = Q() if own is None else Q(college_id__in=own)
-        return FrozenPopulation(snapshot, Q(is_last_years=is_last_years) & reached & self._chosen())
+        return FrozenPopulation(
+            snapshot, Q(is_last_years=is_last_years) & reached & self.college_and_major()
+        )

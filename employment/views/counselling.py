@@ -13,7 +13,7 @@ from gradcast.accounts.access import account_of, for_admins, for_counselling
 from gradcast.dialogs import answer_form
 from gradcast.forms import keys_in
 from gradcast.paging import page_of
-from graduates.models import Student
+from graduates.models.students import of_visible_students
 
 _LONGEST_REASON = Submission._meta.get_field("reason").max_length
 
@@ -23,7 +23,7 @@ _LONGEST_REASON = Submission._meta.get_field("reason").max_length
 def delete_contact(request: HttpRequest, pk: int) -> HttpResponse:
     """One's own, for a contact that was logged by mistake. An admin can delete anyone's."""
     account = account_of(request)
-    contacts = Contact.objects.filter(student__in=Student.objects.visible_to(account))
+    contacts = of_visible_students(Contact.objects.all(), account)
     own = contacts if account.is_admin else contacts.filter(author=account.username)
     contact = get_object_or_404(own, pk=pk)
     counselling.delete_contact(contact=contact, by=account)

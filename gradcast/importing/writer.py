@@ -116,7 +116,7 @@ class Writer:
             {
                 field.attname: _or_default(rows.get(field.attname, nothing), field)
                 for field in model._meta.concrete_fields
-                if field.attname != pk or pk in rows
+                if not field.generated and (field.attname != pk or pk in rows)
             }
         )
         stored = model._default_manager.all()

@@ -5,7 +5,9 @@ from datetime import datetime
 from typing import Any
 
 from django import forms, template
+from django.forms.utils import flatatt
 from django.utils.formats import date_format
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 
@@ -65,4 +67,20 @@ def control(field: forms.BoundField, label: str = "") -> SafeString:
     if isinstance(widget, forms.CheckboxInput):
         style = "form-check-input"
     attributes: dict[str, Any] = {"class": f"{style} is-invalid" if field.errors else style}
-    return field.as_widget(attrs=attributes | ({"aria-label": label} if label else {}))
+    attributes |= {"aria-label": label} if label else {}
+    if type(widget) is forms.Select:
+        return _select(field, attributes)
+    return field.as_widget(attrs=attributes)
+
+
+def _select(field: forms.BoundField, attributes: dict[str, Any]) -> SafeString:
+    """Django renders a template for each option, which is slow for hundreds of counsellors."""
+    widget: Any = field.field.widget
+    chosen = widget.format_value(field.value())
+    options = format_html_join(
+        "",
+        '<option value="{}"{}>{}</option>',
+        ((value, " selected" * (str(value) in chosen), label) for value, label in widget.choices),
+    )
+    named = {"name": field.html_name, "id": field.auto_id} | widget.attrs | attributes
+    return format_html("<select{}>{}</select>", flatatt(field.build_widget_attrs(named)), options)

@@ -1,8 +1,9 @@
-from typing import Self
+from typing import Self, TypeVar
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, Value
+from django.db.models.functions import Concat, Lower
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.text import format_lazy
@@ -15,6 +16,7 @@ from gradcast.spelling import fold
 from graduates.models.shares import Share
 
 FIRST_YEAR, LAST_YEAR = 1950, 2100
+Row = TypeVar("Row", bound=models.Model)
 
 
 class Named(models.Model):
@@ -36,9 +38,6 @@ class Mergeable(Named):
     aliases = models.TextField(
         _("other names"), blank=True, help_text=_("One to a line. Imports take them for this one.")
     )
-
-    # Whether merging leaves students' summaries as they are.
-    is_roster_only = False
 
     class Meta(Named.Meta):
         abstract = True
@@ -73,7 +72,6 @@ class College(Named):
 
 class Major(Mergeable):
     students_path = "major"
-    is_roster_only = True
 
     class Meta(Mergeable.Meta):
         verbose_name = _("major")
@@ -181,12 +179,25 @@ class StudentQuerySet(models.QuerySet["Student"]):
         return self if ids is None else self.filter(pk__among=ids)
 
     def search(self, text: str) -> Self:
-        """By parts of the name or ID, or by a whole former ID."""
-        words = [Q(name__icontains=w) | Q(number__icontains=w) for w in text.split()[:8]]
-        if not words:
-            return self
-        former = FormerNumber.objects.filter(number__iexact=text.strip())
-        return self.filter(Q(*words) | Q(pk__in=list(former.values_list("student", flat=True))))
+        return self.filter(matching(text))
+
+
+def matching(text: str) -> Q:
+    """For rows with a student's key and `search_text`: parts of the name or ID, or a former ID."""
+    words = [Q(search_text__contains=Lower(Value(word))) for word in text.split()[:8]]
+    if not words:
+        return Q()
+    former = FormerNumber.objects.filter(number__iexact=text.strip())
+    return Q(*words) | Q(pk__in=list(former.values_list("student", flat=True)))
+
+
+def of_visible_students(
+    rows: "models.QuerySet[Row]", account: Account | None
+) -> "models.QuerySet[Row]":
+    """Those of some rows with a `student` that the account reaches."""
+    if account is None or account.reaches_everyone:
+        return rows  # The same, without a join.
+    return rows.filter(student__in=Student.objects.visible_to(account))
 
 
 class Student(models.Model):
@@ -224,6 +235,12 @@ class Student(models.Model):
     opted_out = models.BooleanField(_("has opted out of forecasts"), default=False, editable=False)
     # Text by the name of an ExtraAttribute.
     extra = models.JSONField(_("extra"), default=dict, blank=True, editable=False)
+    # Stored, because lowering the case of every name is most of the time of a search.
+    search_text = models.GeneratedField(
+        expression=Lower(Concat("name", Value(" "), "number")),
+        output_field=models.TextField(),
+        db_persist=True,
+    )
 
     objects = StudentQuerySet.as_manager()
     # Each kind of record says how to get from a student to it. See graduates.changes.

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import permissions, serializers, viewsets
 from rest_framework.request import Request
@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from gradcast.accounts.access import account_of
 from gradcast.accounts.models import Account
 from gradcast.installation import Installation
-from graduates.models import Student
+from graduates.models.students import of_visible_students
 from mining.api.forecasts import ForecastSerializer, numbered, with_parameter_in_links
 from mining.models import Forecast
 from mining.studies import study_named
@@ -69,13 +69,12 @@ class ChangeViewSet(viewsets.GenericViewSet):
         if since and "as_of" in query.validated_data:
             is_reset = "reset" in request.query_params  # As the pull's first page decided.
 
-        study, reach = study_named(), Student.objects.visible_to(account)
+        study = study_named()
         if is_reset:
-            rows = study.current_forecasts(reach)
+            rows = study.current_forecasts(account)
         else:
             changed = Q(made_at__gt=since) | Q(withdrawn_at__gt=since)
-            is_theirs = Exists(reach.filter(pk=OuterRef("student")))
-            rows = Forecast.objects.filter(changed, is_theirs, study=study.name)
+            rows = of_visible_students(Forecast.objects.filter(changed, study=study.name), account)
         response = self.get_paginated_response(
             self._changes(self.paginate_queryset(numbered(rows)))
         )

@@ -137,12 +137,11 @@ class ForecastViewSet(viewsets.ReadOnlyModelViewSet):
     paged_by = "student_id"
 
     def get_queryset(self) -> QuerySet[Forecast]:
-        return numbered(study_named().current_forecasts(self._reach()))
+        return numbered(study_named().current_forecasts(account_of(self.request)))
 
     def get_object(self) -> Forecast:
         student = self._reach().with_number(self.kwargs["student_id"])
-        forecasts = numbered(study_named().current_forecasts(student))
-        return get_object_or_404(self.filter_queryset(forecasts))
+        return get_object_or_404(self.filter_queryset(self.get_queryset()), student__in=student)
 
     @extend_schema(parameters=[PinSerializer])
     def list(self, request: Request) -> Response:

@@ -8,15 +8,15 @@ from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Sum, Wh
 from django.utils.translation import gettext, gettext_lazy
 
 from employment.models import Outcome
-from employment.open_outcomes import in_open_cohort
-from employment.reports.base import Report
+from employment.reports.base import Keys, Report
 from employment.reports.tables import Column, Row, Table
 from gradcast.forms import key_in
 from gradcast.frames import read_frame
 from gradcast.templatetags.display import percent_range
-from graduates.models import Cohort, Major, Student
-from graduates.models.students import CohortQuerySet, StudentQuerySet
-from mining.models import DEFAULT_STUDY, Forecast, TrainedModel
+from graduates.cohort_choice import in_cohort
+from graduates.models import Cohort, Major
+from graduates.models.students import CohortQuerySet
+from mining.models import DEFAULT_STUDY, Forecast, Listing, TrainedModel
 
 _RISK_EDGES = [0, 0.05, 0.1, 0.2, 0.4, 0.6, 1]
 
@@ -61,18 +61,20 @@ class HindsightReport(Report):
             ),
         ]
 
-    def students(self, where: Mapping[str, str]) -> StudentQuerySet:
+    def students(self, where: Mapping[str, str]) -> Keys:
         picks: dict[str, Any] = {"band": key_in(where["band"])} if "band" in where else {}
         if "major_id" in where:
             picks["student__major"] = key_in(where["major_id"]) or None
         picks |= {"student__summary__placed": False} if "unplaced" in where else {}
-        return Student.objects.filter(pk__in=self._forecasts().filter(**picks).values("student"))
+        return self._forecasts().filter(**picks).values("student")
 
     def _forecasts(self) -> QuerySet[Any]:
         # In an open cohort only the placed are final, which would flatter every forecast.
-        finished = self.scope.students().counted().exclude(in_open_cohort())
+        listed = Listing.objects.visible_to(self.scope.account).counted()
+        listed = listed.filter(in_cohort(self.scope.cohort), self.scope.college_and_major())
+        finished = listed.exclude(cohort_id__in=Cohort.objects.open().years())
         forecasts = Forecast.objects.filter(
-            student__in=finished.exclude(summary__placed=None),
+            student__in=finished.exclude(placed=None).values("pk"),
             study=DEFAULT_STUDY,
             risk__isnull=False,
         )

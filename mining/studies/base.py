@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext
 
+from gradcast.accounts.models import Account
 from gradcast.errors import RefusalError
 from gradcast.importing.cell_types import CellType
 from gradcast.phrase_fields import phrase_of
 from gradcast.phrases import Phrase
 from graduates.models import Student
-from graduates.models.students import StudentQuerySet
+from graduates.models.students import StudentQuerySet, of_visible_students
 from mining.models import Forecast
 from mining.options import TrainingOptions
 
@@ -147,15 +148,19 @@ class Study:
         """How a value typed for this attribute is read, where it has spellings of its own."""
         return None
 
-    def current_forecasts(self, among: StudentQuerySet | None = None) -> QuerySet[Forecast]:
+    def current_forecasts(self, account: Account | None = None) -> QuerySet[Forecast]:
         # A cohort can close by the calendar alone, with no write to withdraw its forecasts.
-        waiting = self.awaiting_forecast() if among is None else self.awaiting_forecast() & among
-        still_waiting = Exists(waiting.filter(pk=OuterRef("student")))
-        return Forecast.objects.filter(still_waiting, study=self.name, withdrawn_at=None)
+        current = self._unwithdrawn().filter(still_waiting__isnull=False)
+        return of_visible_students(current, account)
 
     def lapsed_forecasts(self) -> QuerySet[Forecast]:
-        still_waiting = Exists(self.awaiting_forecast().filter(pk=OuterRef("student")))
-        return Forecast.objects.filter(~still_waiting, study=self.name, withdrawn_at=None)
+        return self._unwithdrawn().filter(still_waiting__isnull=True)
+
+    def _unwithdrawn(self) -> QuerySet[Any]:
+        # A look-up for each row that is read: EXISTS would join all students, even for one page.
+        waiting = self.awaiting_forecast().filter(pk=OuterRef("student")).values("pk")[:1]
+        forecasts = Forecast.objects.filter(study=self.name, withdrawn_at=None)
+        return forecasts.alias(still_waiting=Subquery(waiting))
 
 
 def as_category(value: object) -> str | None:

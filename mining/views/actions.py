@@ -16,7 +16,7 @@ from graduates import roster_actions
 from graduates.actions import Action
 from graduates.models import Student
 from mining.disagreeing import Disagree
-from mining.models import TrainedModel
+from mining.models import Listing, TrainedModel
 from mining.views.lists import FILTERS, export_list
 from mining.wording import Wording
 
@@ -65,10 +65,10 @@ def act_together(request: HttpRequest, name: str) -> HttpResponseBase:
     model = TrainedModel.objects.light().published()
     wording = Wording(model) if model else None
     if "everyone" in request.GET:
-        students = FILTERS[name](request.GET, account, wording).students()
+        students = FILTERS[name](request.GET, account, wording).listed()
     else:
         ticked = keys_in(request.GET.getlist("chosen"))
-        students = Student.objects.visible_to(account).among(ticked).order_by("number")
+        students = Listing.objects.visible_to(account).filter(pk__among=ticked).order_by("number")
     if action == "export":
         return export_list(request, students, wording, "xlsx")
 

@@ -1,12 +1,12 @@
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
-from employment.models import Spell, Summary
+from employment.models import Summary
 from gradcast.accounts.access import account_of, for_office
 from gradcast.accounts.models import Role
-from graduates.cohort_choice import CohortForm
-from mining.models import DEFAULT_STUDY, TrainedModel
-from mining.outlook import outlook_of
+from graduates.cohort_choice import CohortForm, in_cohort
+from mining.models import DEFAULT_STUDY, Listing, TrainedModel
+from mining.outlook import outlook_by_class, outlook_of
 from mining.views.context import model_context
 from mining.views.lists import student_list
 
@@ -23,19 +23,20 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     form = CohortForm(request.GET, account_of(request))
     if not form.reach.exists():
         return render(request, "mining/first_steps.html")
-    students = form.students()
+    listed = Listing.objects.visible_to(form.account).filter(in_cohort(form.data["cohort"]))
     model = TrainedModel.objects.light().published()
-    whole, majors = outlook_of(students, model)
-    assumed = Spell.objects.filter(student__in=students.counted(), until=None, size_assumed=True)
-    context = {
+    context = model_context(model)
+    whole, majors = outlook_of(listed, context["wording"])
+    classes = outlook_by_class(listed, whole, context["wording"])
+    context |= {
         "form": form,
         "whole": whole,
         "majors": majors,
-        "largest_class": max((each.total for each in whole.classes), default=0),
-        "unmarked": [each.target for each in whole.classes if each.target.adverse is None],
-        "size_assumed": assumed.count(),
+        "largest_class": max((each.total for each in classes), default=0),
+        "classes": classes,
+        "unmarked": [each.target for each in classes if each.target.adverse is None],
         "home_section": "dashboard",
-        **model_context(model),
+        "has_expected": any(each.expected for each in classes),
     }
     if model is None:
         context["has_outcomes"] = Summary.objects.exclude(outcome_class=None).exists()

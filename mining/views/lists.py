@@ -4,6 +4,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
+from django.db.models import prefetch_related_objects
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,16 +13,18 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from employment import review
+from employment.models import Case
 from gradcast.accounts.access import account_of, for_office
+from gradcast.accounts.models import Account
 from gradcast.audit import audit
 from gradcast.dialogs import answer_form
 from gradcast.errors import RefusalError
 from gradcast.paging import page_of_keys
 from gradcast.phrases import Phrase
 from gradcast.sheets.writing import download
-from graduates.models.students import StudentQuerySet
-from mining.models import SavedFilter, TrainedModel
-from mining.student_filters import ListFilter, StudentFilter, WeekFilter, step_is_due
+from graduates.models.students import of_visible_students
+from mining.models import ListingQuerySet, SavedFilter, TrainedModel
+from mining.student_filters import ListFilter, StudentFilter, WeekFilter, end_of_week
 from mining.student_lists import list_sheet, rows_of
 from mining.urgency import ranks_by_forecast
 from mining.views.context import model_context
@@ -33,11 +36,12 @@ _LONGEST_QUERY = SavedFilter._meta.get_field("query").max_length or 0
 
 
 def export_list(
-    request: HttpRequest, students: StudentQuerySet, wording: Wording | None, file_type: str
+    request: HttpRequest, students: ListingQuerySet, wording: Wording | None, file_type: str
 ) -> HttpResponseBase:
-    detail = Phrase("Students: %(count)s", count=students.count())
+    ids = list(students.values_list("pk", flat=True))
+    detail = Phrase("Students: %(count)s", count=len(ids))
     audit(account_of(request), gettext_noop("Exported a list of students"), detail)
-    return download("students", file_type, list_sheet(students, wording))
+    return download("students", file_type, list_sheet(ids, wording))
 
 
 @for_office
@@ -47,9 +51,9 @@ def student_list(request: HttpRequest, name: str) -> HttpResponseBase:
     wording = context["wording"]
     form = FILTERS[name](request.GET, account, wording)
     if file_type := request.GET.get("export"):
-        return export_list(request, form.students(), wording, file_type)
+        return export_list(request, form.listed(), wording, file_type)
 
-    page = page_of_keys(request, form.students())
+    page = page_of_keys(request, form.listed())
     context |= {
         "form": form,
         "list_name": name,
@@ -61,19 +65,21 @@ def student_list(request: HttpRequest, name: str) -> HttpResponseBase:
         "query": _filters_in(request.GET),
     }
     if name == "week":
-        context |= _weeks_work(form.reach) | {"by_forecast": ranks_by_forecast(wording)}
+        context |= _weeks_work(account) | {"by_forecast": ranks_by_forecast(wording)}
     return render(request, f"mining/{name}.html", context)
 
 
-def _weeks_work(reach: StudentQuerySet) -> dict[str, Any]:
+def _weeks_work(account: Account) -> dict[str, Any]:
     """What waits for an answer, whatever the list is filtered by."""
-    due = reach.filter(step_is_due()).order_by("case__next_step_on", "pk")
-    returned = review.returned().filter(student__in=reach).select_related("student")
+    due = of_visible_students(Case.objects.filter(next_step_on__lte=end_of_week()), account)
+    first = list(due.order_by("next_step_on", "pk")[:_FOLLOW_UPS_LISTED])
+    prefetch_related_objects(first, "student")
+    returned = of_visible_students(review.returned(), account).select_related("student")
     return {
-        "due": due.select_related("case").defer("extra")[:_FOLLOW_UPS_LISTED],
-        "due_count": due.count(),
+        "due": first,
+        "due_count": due.count() if len(first) == _FOLLOW_UPS_LISTED else len(first),
         "returned": returned.order_by("pk")[:_FOLLOW_UPS_LISTED],
-        "pending_count": review.waiting().filter(student__in=reach).count(),
+        "pending_count": review.waiting_for(account).count(),
     }
 
 

@@ -64,5 +64,5 @@ def what_if(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _forecasts(request: HttpRequest) -> QuerySet[Forecast]:
-    current = study_named().current_forecasts(Student.objects.visible_to(account_of(request)))
+    current = study_named().current_forecasts(account_of(request))
     return current.select_related("model").defer("model__predictor", "model__profile")

@@ -40,10 +40,11 @@ def test_the_dashboard_counts_each_student_once(browser):
     bring_history()
     bring("outcomes", "student_id,destination\nN1,80\nN2,70")
     train()
-    whole = browser.get("/").context["whole"]
+    context = browser.get("/").context
+    whole = context["whole"]
     risks = Forecast.objects.filter(withdrawn_at=None).values_list("risk", flat=True)
     assert (whole.students, whole.open, whole.reported_unplaced) == (4, 3, 1)
-    assert sum(each.total for each in whole.classes) == pytest.approx(4)
+    assert sum(each.total for each in context["classes"]) == pytest.approx(4)
     # One has signed, so the other three have missed some of their chances.
     assert whole.rate_so_far == 0.25 < whole.expected_rate < 1 - sum(risks) / 4
 

@@ -56,7 +56,7 @@ def test_without_a_usable_model_it_goes_by_failed_courses_and_says_so(cast, has_
 def test_a_follow_up_is_due_until_it_is_done(cast):
     act(cast.owner, "N1", "next-step", next_step="Check the CV", next_step_on=TODAY - timedelta(1))
     act(cast.owner, "N3", "next-step", next_step="Much later", next_step_on=TODAY + timedelta(8))
-    assert [each.number for each in cast.owner.browser.get("/").context["due"]] == ["N1"]
+    assert [each.student.number for each in cast.owner.browser.get("/").context["due"]] == ["N1"]
     talk_to(cast.owner, "N1", done="on")
     assert not cast.owner.browser.get("/").context["due"]
     assert "Next step done" in cast.owner.browser.get(student("N1").get_absolute_url()).text
