@@ -39,10 +39,8 @@ class TreeLearner(TableClassifier):
         return self.tree_.predict_proba(frame)
 
     def predict(self, X: Any) -> np.ndarray:
-        frame, tree = self._named(X), self.tree_
-        if tree.blends_missing:
-            return self.classes_.take(tree.predict_proba(frame).argmax(axis=1))
-        return self.classes_[tree.probabilities.argmax(axis=1)].take(tree.apply(frame))
+        frame = self._named(X)
+        return self.classes_[self.tree_.likeliest(frame)]  # `take` would first widen the positions
 
     def get_n_leaves(self) -> int:
         check_is_fitted(self)

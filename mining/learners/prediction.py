@@ -1,5 +1,6 @@
 """Send the rows of a data frame down a fitted tree, by the very conditions that people read."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,11 +10,13 @@ from mining.learners.columns import named_columns, read_categories, read_numbers
 from mining.learners.conditions import Condition
 from mining.learners.discretise import bin_codes
 from mining.learners.encoding import category_codes
-from mining.learners.routing import LAST_CODE, MISSING, Branches, blend, code_matrix, descend
+from mining.learners.routing import CODE, LAST_CODE, MISSING, Branches, blend, code_matrix, descend
 from mining.learners.voting import class_shares, led_by_majority
 
 if TYPE_CHECKING:
     from mining.learners.tree import Tree
+
+BLOCK_ROWS = 32_768
 
 
 class _Coder:
@@ -52,6 +55,7 @@ class Router:
             nodes_testing.setdefault(tree.condition(node).attribute, []).append(node)
         self.probabilities, self.tie_order = tree.probabilities, tree.tie_order
         self.sizes, self.shares = tree.counts.sum(axis=1), class_shares(tree.parent, tree.counts)
+        self.leaders = tree.probabilities.argmax(axis=1).astype(CODE)
         self.coders: list[_Coder] = []
         self.branches = Branches.blank(tree.n_nodes)
         for name, nodes in nodes_testing.items():
@@ -74,6 +78,19 @@ class Router:
         require_columns(columns, [coder.name for coder in self.coders])
         return code_matrix([each.encode(columns[each.name]) for each in self.coders], len(frame))
 
+    def in_blocks(
+        self, answer: Callable[[np.ndarray], np.ndarray], frame: pd.DataFrame
+    ) -> np.ndarray:
+        """Code and answer a block of rows at a time, so that only the answers grow with them."""
+        if len(frame) <= BLOCK_ROWS:
+            return answer(self.encode(frame))
+        sample = answer(self.encode(frame.iloc[:0]))
+        answers = np.empty((len(frame), *sample.shape[1:]), sample.dtype)
+        for start in range(0, len(frame), BLOCK_ROWS):
+            block = slice(start, start + BLOCK_ROWS)
+            answers[block] = answer(self.encode(frame.iloc[block]))
+        return answers
+
     def stops(self, codes: np.ndarray) -> np.ndarray:
         stops = np.arange(len(codes))
         descend(self.branches, codes, stops, stops)
@@ -88,6 +105,11 @@ class Router:
                 blended, shares = self._blends(codes[halted])
                 forecasts[halted] = led_by_majority(blended, shares, self.tie_order)
         return forecasts
+
+    def likeliest(self, codes: np.ndarray) -> np.ndarray:
+        if self.tie_order is None:
+            return self.leaders.take(self.stops(codes))
+        return self.forecast(codes).argmax(axis=1).astype(CODE)
 
     def _blends(self, codes: np.ndarray) -> list[np.ndarray]:
         """Return the rows' blended probabilities, and their blended shares of training rows."""

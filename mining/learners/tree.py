@@ -85,11 +85,15 @@ class Tree:
 
     def apply(self, frame: "pd.DataFrame") -> np.ndarray:
         """Return the node where each row stops: a leaf, or one with no branch for its value."""
-        return self._router.stops(self._router.encode(frame))
+        return self._router.in_blocks(self._router.stops, frame)
 
     def predict_proba(self, frame: "pd.DataFrame") -> np.ndarray:
         """Return the probabilities where each row stops, or a blend of the branches below."""
-        return self._router.forecast(self._router.encode(frame))
+        return self._router.in_blocks(self._router.forecast, frame)
+
+    def likeliest(self, frame: "pd.DataFrame") -> np.ndarray:
+        """Return the position in `classes` of each row's most probable class."""
+        return self._router.in_blocks(self._router.likeliest, frame)
 
     @cached_property
     def _router(self) -> "Router":

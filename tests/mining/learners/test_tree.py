@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given
 
 import mining
+from mining.learners.prediction import BLOCK_ROWS
 from mining.learners.rules import merge_conditions, rules
 from mining.learners.tree import Condition, Tree
 
@@ -64,6 +66,27 @@ def test_rules_list_the_leaves_depth_first_with_their_figures(learner):
         assert rule.support == sum(rule.counts) == tree.counts[rule.node].sum()
         assert rule.probabilities == tree.probabilities[rule.node].tolist()
         assert len({test.attribute for test in rule.conditions}) == len(rule.conditions)
+
+
+@pytest.mark.parametrize("learner", ["corr-id3", "c45"])
+@pytest.mark.parametrize("method", ["apply", "predict", "predict_proba"])
+def test_a_long_table_gets_the_same_answers_in_the_same_working_memory(learner, method):
+    frame, labels = graduates(gaps=0.05)
+    frame = frame.astype({"major": "category", "cadre": "category"})
+    answer = getattr(fit(frame, labels == "study", learner), method)
+    expected = answer(frame)
+
+    def working_memory(n_rows):
+        rows = np.arange(n_rows) % len(frame)
+        table = frame.iloc[rows]
+        tracemalloc.start()
+        answers = answer(table)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert np.array_equal(answers, expected[rows])
+        return peak - answers.nbytes
+
+    assert working_memory(6 * BLOCK_ROWS + 7) < 1.5 * working_memory(2 * BLOCK_ROWS)
 
 
 def test_merging_keeps_the_tightest_bounds():
