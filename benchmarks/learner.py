@@ -152,16 +152,17 @@ def compare_speed(title: str, frame: pd.DataFrame, labels: np.ndarray) -> dict[s
         "fit sklearn": seconds(lambda: peer.fit(as_codes(train), known), repeats=2),
         "predict": seconds(lambda: fixed.predict_proba(train)),
         "predict sklearn": seconds(lambda: peer.predict_proba(as_codes(train))),
+        "leaves fixed": fixed.get_n_leaves(),
         "accuracy fixed": fixed.score(test, answers),
         "accuracy tuned": tuned.score(test, answers),
         "accuracy sklearn": peer.score(as_codes(test), answers),
     }
-    tracemalloc.start()
-    fixed.predict_proba(train)
-    result["predict memory / input"] = (
-        tracemalloc.get_traced_memory()[1] / train.memory_usage().sum()
-    )
-    tracemalloc.stop()
+    for method in fixed.predict, fixed.predict_proba:
+        tracemalloc.start()
+        method(train)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        result[f"{method.__name__} memory / input"] = peak / train.memory_usage().sum()
     return result
 
 

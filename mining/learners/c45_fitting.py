@@ -32,7 +32,9 @@ class C45Fitter(TreeFitter):
         super().__init__(attributes, classes, labels)
         position = {value: place for place, value in enumerate(classes.tolist())}
         self.tie_order = [position[value] for value in declared if value in position]
-        self.problem = self.problem._replace(least_rows=MIN_CASES, n_classes=len(declared))
+        self.problem = self.problem._replace(
+            least_rows=MIN_CASES, n_classes=len(declared), borrowed_rows=0.0
+        )
         # An attribute that nearly names the rows would raise the average gain out of others' reach.
         many = {
             each.name: 0.0

@@ -65,9 +65,10 @@ def distinct_values(column: Any) -> tuple[np.ndarray, np.ndarray]:
 
 def _used_values(positions: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     used = np.zeros(len(values) + 1, np.bool_)  # the spare entry takes the missing cells
-    used[positions] = True
-    if used[:-1].all():
-        return positions, values
+    for cells in positions[:SAMPLE_ROWS], positions:  # the first few usually hold every value
+        used[cells] = True
+        if used[:-1].all():
+            return positions, values
     return np.append(used[:-1].cumsum() - 1, -1).take(positions), values[used[:-1]]
 
 

@@ -54,7 +54,7 @@ def correlation(table: np.ndarray, sizes: np.ndarray, m: int) -> float:
 
 @kernel
 def _weighted_log(count: float) -> float:
-    if count < len(WEIGHTED_LOGS) and count == int(count):  # most counts are small and whole
+    if 0 <= count < len(WEIGHTED_LOGS) and count == int(count):  # many are small and whole
         return WEIGHTED_LOGS[int(count)]
     return count * math.log(count) if count > 1e-9 else 0.0  # sums of fractions leave dust
 

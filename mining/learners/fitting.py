@@ -8,7 +8,8 @@ from mining.learners.conditions import Condition
 from mining.learners.discretise import round_threshold
 from mining.learners.encoding import CodedAttribute, missing_report
 from mining.learners.grower import grow
-from mining.learners.pruning import least_evidence, surviving_nodes
+from mining.learners.pooling import borrowed_rows
+from mining.learners.pruning import search_weight, surviving_nodes
 from mining.learners.routing import MISSING, Branches, code_matrix
 from mining.learners.shrinkage import shrunk_probabilities
 from mining.learners.tree import Tree
@@ -32,8 +33,9 @@ class TreeFitter:
             ordered=np.array([each.lowest is not None for each in self.usable], np.bool_),
             weights=np.ones(len(self.usable)),
             n_classes=len(classes),
-            least_evidence=least_evidence(len(labels)),
+            search_weight=search_weight(len(labels)),
             least_rows=MIN_BRANCH_ROWS,
+            borrowed_rows=borrowed_rows(len(labels)),
         )
 
     def favour(self, factors: dict[str, float]) -> None:

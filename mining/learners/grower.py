@@ -11,13 +11,14 @@ import numpy as np
 from mining.learners.c45_choice import choose_by_gain_ratio
 from mining.learners.compiling import kernel_calling
 from mining.learners.id3_choice import choose_by_score
+from mining.learners.pooling import pool_level
 from mining.learners.routing import LAST_CODE, MISSING, Branches
 from mining.learners.tabulating import DUST, NEITHER, int64, tabulate
 from mining.learners.workspace import Nodes, Problem, Scratch, Shelves
 
 OUT_OF_NODES, OUT_OF_SHELF = -1, -2
 
-kernel = kernel_calling("tabulating.py", "id3_choice.py", "c45_choice.py")
+kernel = kernel_calling("tabulating.py", "pooling.py", "id3_choice.py", "c45_choice.py")
 
 
 def grow(
@@ -55,12 +56,17 @@ def _grow(
 ) -> int:
     """Split nodes until none is left to try, and return their number."""
     node, size = int64(-1), int64(1)
+    next_level, n_pooled = size, 0.0
     while True:
         node = _next_node(branches, nodes, node, size, fractions)
         if node == size:
             return size
+        if fractions is None and problem.borrowed_rows and node == next_level:
+            next_level, n_pooled = size, pool_level(problem, shelves, nodes, node, size, scratch)
         rows = shelves[nodes.span[node, 2]][nodes.span[node, 0] : nodes.span[node, 1]]
-        attribute, cut, side = _choose(criterion, problem, rows, fractions, nodes, node, scratch)
+        attribute, cut, side = _choose(
+            criterion, problem, rows, fractions, nodes, node, n_pooled, scratch
+        )
         if attribute < 0:
             continue
         m = tabulate(problem, attribute, scratch)
@@ -82,6 +88,8 @@ def _grow(
         if _reserve_spans(branches, nodes, node, start) > shelves.shape[1]:
             return OUT_OF_SHELF
         _partition(branches, nodes, node, scratch, shelves, fractions)
+        for child in range(size, size + branches.n_children[node]):
+            nodes.n_spent[child] = nodes.n_spent[node] + (not problem.ordered[attribute])
         size += branches.n_children[node]
 
 
@@ -107,10 +115,11 @@ def _choose(
     fractions: np.ndarray | None,
     nodes: Nodes,
     node: int,
+    n_pooled: float,
     scratch: Scratch,
 ) -> tuple[int, int, int]:
     if fractions is None:
-        return choose_by_score(criterion, problem, rows, nodes, node, scratch)
+        return choose_by_score(criterion, problem, rows, nodes, node, n_pooled, scratch)
     parts = fractions[nodes.span[node, 2]][nodes.span[node, 0] : nodes.span[node, 1]]
     return choose_by_gain_ratio(criterion, problem, rows, parts, nodes, node, scratch)
 

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from mining.learners.compiling import kernel_calling
+from mining.learners.pooling import borrow
 from mining.learners.routing import MISSING
 from mining.learners.tabulating import (
+    DUST,
     LOWER,
     NEITHER,
     UPPER,
@@ -19,7 +21,9 @@ from mining.learners.tabulating import (
 )
 from mining.learners.workspace import Nodes, Problem, Scratch
 
-kernel = kernel_calling("tabulating.py")
+LEAST_EVIDENCE = 0.7  # what a split must gain to be grown, as a multiple of its cost
+
+kernel = kernel_calling("tabulating.py", "pooling.py")
 
 
 def root_scores(criterion: Any, problem: Problem) -> np.ndarray:
@@ -34,33 +38,48 @@ def _score_all(criterion: Any, problem: Problem, scratch: Scratch, scores: np.nd
     count_rows(problem.records, problem.offsets, scratch.histogram)
     for attribute in range(len(scores)):
         m = tabulate(problem, attribute, scratch)
-        scores[attribute] = _score(criterion, problem, attribute, scratch, m)[0]
+        scores[attribute] = _score(criterion, problem, attribute, scratch, m, 1.0)[0]
 
 
 @kernel
 def choose_by_score(
-    criterion: Any, problem: Problem, rows: np.ndarray, nodes: Nodes, node: int, scratch: Scratch
+    criterion: Any,
+    problem: Problem,
+    rows: np.ndarray,
+    nodes: Nodes,
+    node: int,
+    n_pooled: float,
+    scratch: Scratch,
 ) -> tuple[int, int, int]:
     """Return the attribute to split on (or -1), its cut, and the side for missing cells."""
     best_score, best = 0.0, (-1, 0, NEITHER)
-    if len(rows) < 2 * problem.least_rows:
+    n_attributes = len(problem.ordered)
+    n_candidates = n_attributes - nodes.n_spent[node]
+    if len(rows) < 2 * problem.least_rows or not n_candidates:
         return best
     count_rows(rows, problem.offsets, scratch.histogram)
-    n_attributes = len(problem.ordered)
+    n_others = n_pooled - len(rows)
+    weight = problem.borrowed_rows / (problem.borrowed_rows + n_others) if n_others > 0 else 0.0
+    scale = 1 + weight * n_others / len(rows)
     for attribute in range(n_attributes):
         m = tabulate(problem, attribute, scratch)
-        score, cut, missing_side = _score(criterion, problem, attribute, scratch, m)
+        if weight:
+            borrow(problem, attribute, nodes.counts[node], len(rows), weight, scale, scratch, m)
+        score, cut, missing_side = _score(criterion, problem, attribute, scratch, m, scale)
         score *= problem.weights[attribute]
         if score <= best_score:
             continue
+        if weight:  # the other nodes help to choose, but the evidence must be this node's own
+            tabulate(problem, attribute, scratch)
         table, sizes, choices = scratch.table, scratch.sizes, 1
         if problem.ordered[attribute]:
             gather_sides(scratch, m, cut, missing_side)
             table, sizes, choices, m = scratch.sides, scratch.side_sizes, m - 1, 2
         evidence, freedom = _evidence(table, sizes, m, problem.least_rows)
         # Akaike's cost, plus that of the search. Neighbouring thresholds are much alike.
-        cost = freedom + math.log(n_attributes) + math.log(choices) / 2
-        if freedom > 0 and evidence > problem.least_evidence * cost:
+        search = math.log(n_candidates) + math.log(choices) / 2
+        cost = freedom + problem.search_weight * search
+        if freedom > 0 and evidence > LEAST_EVIDENCE * cost:
             best_score, best = score, (attribute, cut, missing_side)
             nodes.evidence[node], nodes.cost[node] = evidence, cost
     return best
@@ -68,10 +87,13 @@ def choose_by_score(
 
 @kernel
 def _score(
-    criterion: Any, problem: Problem, attribute: int, scratch: Scratch, m: int
+    criterion: Any, problem: Problem, attribute: int, scratch: Scratch, m: int, scale: float
 ) -> tuple[float, int, int]:
-    """Return the tabulated attribute's score, its cut, and the side for missing cells."""
-    best, least = (0.0, 0, NEITHER), float(problem.least_rows)
+    """Return the tabulated attribute's score, its cut, and the side for missing cells.
+
+    Each of the node's rows counts as `scale` in the table.
+    """
+    best, least = (0.0, 0, NEITHER), problem.least_rows * scale - DUST
     if m < 2:
         return best
     if not problem.ordered[attribute]:

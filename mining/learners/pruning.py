@@ -8,9 +8,9 @@ from mining.learners.compiling import kernel
 from mining.learners.workspace import Nodes
 
 
-def least_evidence(n_rows: int) -> float:
-    """Return the lowest penalty worth trying. Large tables offer more splits that fit by luck."""
-    return 0.75 + 0.4 * max(0.0, math.log10(n_rows / 1000))
+def search_weight(n_rows: int) -> float:
+    """Return how much the search adds to a split's cost. Large tables offer more lucky splits."""
+    return 0.5 + 1.2 * max(0.0, math.log10(n_rows / 1000))
 
 
 def surviving_nodes(nodes: Nodes, penalties: np.ndarray) -> np.ndarray:

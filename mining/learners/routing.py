@@ -85,6 +85,10 @@ def _child_taking(branches: Branches, node: int, code: int) -> int:
     if code == MISSING:
         return branches.missing_child[node]
     child, remaining = branches.first_child[node], branches.n_children[node]
+    # This guess is right for thresholds and for consecutive codes, with no branch to mispredict.
+    guess = child + min(max(code - branches.high[child], 0), remaining - 1)
+    if (branches.low[guess] <= code) & (code <= branches.high[guess]):
+        return guess
     while remaining > 1:
         half = remaining >> 1
         child += half * (branches.low[child + half] <= code)

@@ -9,50 +9,52 @@ import numpy as np
 from mining.learners.compiling import kernel
 from mining.learners.folds import stratified_folds
 from mining.learners.grower import grow
+from mining.learners.id3_choice import LEAST_EVIDENCE
 from mining.learners.pruning import surviving_nodes
 from mining.learners.routing import descend
 from mining.learners.shrinkage import shrunk_probabilities
 from mining.learners.workspace import Problem
 
 STRENGTHS = np.array([1.0, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 3000])
-PENALTY_STEPS = np.array([1, 4 / 3, 2, 3, 4.5, 7, 12])  # multiples of the lowest penalty
+PENALTIES = LEAST_EVIDENCE * np.array([1, 1.25, 1.5, 2, 2.5, 3.5, 5, 10, 20])
+UNTUNED_SEARCH_SHARE = 0.75
 N_FOLDS = 5
 ENOUGH_HELD_OUT_ROWS = 20_000
 # On a small table the choice depends on how the folds fall, so they are dealt several times.
 MOST_DEALS, STEADY_ROWS = 5, 4_000
-TINY_ROWS = 100  # fewer rows are dealt once, to keep their fit within a few milliseconds
+# A tiny table is dealt once into fewer folds, to keep its fit within a few milliseconds.
+TINY_ROWS, TINY_FOLDS = 100, 3
 TOLERANCE = 0.002  # the share of log loss that is given up for a smaller tree
 
 
 def default_penalty(problem: Problem) -> float:
-    """Return the penalty for an untuned tree: each split at least pays its cost."""
-    return max(1.0, problem.least_evidence)
+    """Return the penalty for an untuned tree: each split pays for most of its search, at least."""
+    return max(UNTUNED_SEARCH_SHARE / problem.search_weight, LEAST_EVIDENCE)
 
 
 def tune(criterion: Any, problem: Problem, rng: np.random.Generator) -> tuple[float, float]:
     """Return the shrinkage and the penalty of the smallest tree that is nearly the best."""
     if len(problem.labels) < 2 * problem.least_rows:  # too few rows for any split
         return 0.0, default_penalty(problem)
-    penalties = PENALTY_STEPS * problem.least_evidence
     held_out = inner_folds(problem.labels, rng)
-    losses = np.sum([_held_out_losses(criterion, problem, rows, penalties) for rows in held_out], 0)
+    losses = np.sum([_held_out_losses(criterion, problem, rows) for rows in held_out], 0)
     chosen = np.flatnonzero(losses.min(axis=1) <= losses.min() * (1 + TOLERANCE))[-1]
-    return float(STRENGTHS[losses[chosen].argmin()]), float(penalties[chosen])
+    return float(STRENGTHS[losses[chosen].argmin()]), float(PENALTIES[chosen])
 
 
 def inner_folds(labels: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """Yield which rows each fold holds out: fewer folds of a large table, more of a small one."""
     n_rows = len(labels)
-    n_deals = min(MOST_DEALS, math.ceil(STEADY_ROWS / n_rows)) if n_rows >= TINY_ROWS else 1
+    n_deals, n_folds = min(MOST_DEALS, math.ceil(STEADY_ROWS / n_rows)), N_FOLDS
+    if n_rows < TINY_ROWS:
+        n_deals, n_folds = 1, TINY_FOLDS
     for _ in range(n_deals):
-        folds = stratified_folds(labels, N_FOLDS, rng)
-        for fold in range(min(N_FOLDS, math.ceil(N_FOLDS * ENOUGH_HELD_OUT_ROWS / n_rows))):
+        folds = stratified_folds(labels, n_folds, rng)
+        for fold in range(min(n_folds, math.ceil(n_folds * ENOUGH_HELD_OUT_ROWS / n_rows))):
             yield folds == fold
 
 
-def _held_out_losses(
-    criterion: Any, problem: Problem, held_out: np.ndarray, penalties: np.ndarray
-) -> np.ndarray:
+def _held_out_losses(criterion: Any, problem: Problem, held_out: np.ndarray) -> np.ndarray:
     """Return the summed log loss as penalties x strengths, all from one grown tree."""
     branches, nodes = grow(criterion, problem, np.flatnonzero(~held_out))
     rows = np.flatnonzero(held_out)
@@ -64,7 +66,7 @@ def _held_out_losses(
     # Each surviving node changes the loss of the rows that reach it from its parent's to its own.
     surprise[:, 1:] -= surprise[:, nodes.parent[1:]]
     changes = np.einsum("snc,nc->sn", surprise, passing)
-    return np.einsum("pn,sn->ps", surviving_nodes(nodes, penalties), changes)
+    return np.einsum("pn,sn->ps", surviving_nodes(nodes, PENALTIES), changes)
 
 
 @kernel

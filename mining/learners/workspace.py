@@ -15,8 +15,9 @@ class Problem(NamedTuple):
     ordered: np.ndarray  # whether each attribute splits at a threshold
     weights: np.ndarray  # multiplies each attribute's score, or in C4.5 its part in the mean gain
     n_classes: int
-    least_evidence: float  # what a split must gain to be grown, as a multiple of its cost
+    search_weight: float  # multiplies the part of a split's cost that pays for the search
     least_rows: int  # in a branch
+    borrowed_rows: float  # the most that the other nodes at its depth are worth to a node
 
     @property
     def labels(self) -> np.ndarray:
@@ -30,6 +31,7 @@ class Nodes(NamedTuple):
     counts: np.ndarray
     evidence: np.ndarray  # the log-likelihood that the node's split gains
     cost: np.ndarray  # what a split of that shape must gain to be believed
+    n_spent: np.ndarray  # the attributes that splits above have used up: the categories
     share: np.ndarray  # the part of a row with no value that C4.5 sends from the parent to the node
     gap: np.ndarray  # the codes present on either side of the node's threshold
     span: np.ndarray  # where the node's rows start and stop, and on which shelf
@@ -41,6 +43,7 @@ class Nodes(NamedTuple):
             counts=np.zeros((capacity, n_classes)),
             evidence=np.zeros(capacity),
             cost=np.zeros(capacity),
+            n_spent=np.zeros(capacity, np.int32),
             share=np.zeros(capacity),
             gap=np.zeros((capacity, 2), np.int32),
             span=np.zeros((capacity, 3), np.int64),
@@ -79,6 +82,8 @@ class Scratch(NamedTuple):
     side_sizes: np.ndarray
     child_of: np.ndarray  # for each code
     merits: np.ndarray  # each attribute's gain, gain ratio and cut
+    contrasts: np.ndarray  # for each cell of the table, its excess over chance and the variance
+    pool: np.ndarray  # the same for each cell of the histogram, summed over the nodes of a depth
 
     @classmethod
     def sized_for(cls, problem: Problem, divided: bool = False) -> "Scratch":
@@ -96,4 +101,6 @@ class Scratch(NamedTuple):
             side_sizes=np.empty(2),
             child_of=np.empty(width, np.uint32),
             merits=np.empty((len(problem.ordered), 3)),
+            contrasts=np.empty((width, n_classes, 2)),
+            pool=np.empty((n_lines if problem.borrowed_rows else 0, n_classes, 2)),
         )

@@ -12,6 +12,8 @@ ID3_LEARNERS = ("corr-id3", "id3", "priority-id3", "correction-id3")
 TREE_LEARNERS = (*ID3_LEARNERS, "c45")
 each_id3 = pytest.mark.parametrize("learner", ID3_LEARNERS)
 each_tree = pytest.mark.parametrize("learner", TREE_LEARNERS)
+# The ID3 learners differ only in their score, so a property test shares its examples among them.
+any_id3 = st.sampled_from(ID3_LEARNERS)
 QUICK = settings(max_examples=30, derandomize=True, deadline=None, database=None)
 
 

@@ -167,6 +167,12 @@ def test_unused_categories_do_not_count():
     assert model.tree_.missing_report()[0]["dropped"] == "constant"
 
 
+def test_a_category_first_used_late_in_a_long_column_counts():
+    values = ["a"] * 3000 + ["c"] * 30
+    model = fit({"x": pd.Categorical(values, categories=["a", "b", "c"])}, values)
+    assert [condition.values for condition in conditions(model)] == [("a",), ("c",)]
+
+
 @each_tree
 def test_thousands_of_categories(learner):
     schools = np.arange(30_000) % 3000

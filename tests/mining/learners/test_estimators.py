@@ -9,7 +9,17 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from mining.learners import make_learner
 from mining.learners.tuning import inner_folds
 
-from .tables import QUICK, TREE_LEARNERS, any_graduates, each_id3, each_tree, fit, graduates, noise
+from .tables import (
+    QUICK,
+    TREE_LEARNERS,
+    any_graduates,
+    any_id3,
+    each_id3,
+    each_tree,
+    fit,
+    graduates,
+    noise,
+)
 
 
 @parametrize_with_checks([make_learner(name) for name in TREE_LEARNERS])
@@ -117,9 +127,8 @@ def test_a_clean_rule_gives_just_its_own_splits(learner):
     assert 75 in [model.tree_.condition(node).up_to for node in range(1, 5)]
 
 
-@each_id3
 @QUICK
-@given(any_graduates)
+@given(any_id3, any_graduates)
 def test_results_ignore_column_order_and_category_names(learner, table):
     frame, labels = table
     renamed = frame.assign(
@@ -146,8 +155,11 @@ def test_fitting_and_predicting_leave_the_frame_alone(learner):
     assert as_objects.to_dict("list") == originals[1].to_dict("list")
 
 
-@pytest.mark.parametrize(("rows", "n_folds"), [(80, 5), (200, 25), (2000, 10), (100_000, 1)])
-def test_tuning_holds_out_more_folds_of_a_small_table(rows, n_folds):
+@pytest.mark.parametrize(
+    ("rows", "n_folds", "held_out"),
+    [(90, 3, 30), (200, 25, 40), (2000, 10, 400), (10**5, 1, 20_000)],
+)
+def test_tuning_holds_out_more_folds_of_a_small_table(rows, n_folds, held_out):
     folds = list(inner_folds(np.arange(rows) % 2, np.random.default_rng(0)))
-    assert [fold.sum() for fold in folds] == [rows // 5] * n_folds
+    assert [fold.sum() for fold in folds] == [held_out] * n_folds
     assert len({fold.tobytes() for fold in folds}) == n_folds

@@ -7,23 +7,25 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 import mining
 from mining.learners.prediction import BLOCK_ROWS
 from mining.learners.rules import merge_conditions, rules
 from mining.learners.tree import Condition, Tree
 
-from .tables import QUICK, any_graduates, each_id3, each_tree, fit, graduates, holds, walk
+from .tables import QUICK, any_graduates, any_id3, each_tree, fit, graduates, holds, walk
 
 
 def stored_and_read(tree):
     return Tree.from_json(json.loads(json.dumps(tree.to_json(), allow_nan=False, sort_keys=True)))
 
 
-@each_tree
+@pytest.mark.parametrize("learners", [any_id3, st.just("c45")], ids=["id3", "c45"])
 @QUICK
-@given(any_graduates, any_graduates)
-def test_rules_conditions_storage_and_prediction_agree(learner, training, forecasting):
+@given(st.data(), any_graduates, any_graduates)
+def test_rules_conditions_storage_and_prediction_agree(learners, data, training, forecasting):
+    learner = data.draw(learners)
     model, frame = fit(*training, learner=learner), forecasting[0][:100]
     tree = stored_and_read(model.tree_)
     stops, all_rules = tree.apply(frame), rules(tree)
@@ -39,9 +41,8 @@ def test_rules_conditions_storage_and_prediction_agree(learner, training, foreca
         assert [rule.node for rule in matching] == ([] if tree.children(stop) else [stop])
 
 
-@each_id3
 @QUICK
-@given(any_graduates)
+@given(any_id3, any_graduates)
 def test_counts_are_the_training_rows_that_reach_each_node(learner, table):
     frame, labels = table
     tree = fit(frame, labels, learner=learner).tree_
