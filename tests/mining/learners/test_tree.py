@@ -1,27 +1,31 @@
 import json
 import subprocess
 import sys
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 import mining
+from mining.learners.prediction import BLOCK_ROWS
 from mining.learners.rules import merge_conditions, rules
 from mining.learners.tree import Condition, Tree
 
-from .tables import QUICK, any_graduates, each_id3, each_tree, fit, graduates, holds, walk
+from .tables import QUICK, any_graduates, any_id3, each_tree, fit, graduates, holds, walk
 
 
 def stored_and_read(tree):
     return Tree.from_json(json.loads(json.dumps(tree.to_json(), allow_nan=False, sort_keys=True)))
 
 
-@each_tree
+@pytest.mark.parametrize("learners", [any_id3, st.just("c45")], ids=["id3", "c45"])
 @QUICK
-@given(any_graduates, any_graduates)
-def test_rules_conditions_storage_and_prediction_agree(learner, training, forecasting):
+@given(st.data(), any_graduates, any_graduates)
+def test_rules_conditions_storage_and_prediction_agree(learners, data, training, forecasting):
+    learner = data.draw(learners)
     model, frame = fit(*training, learner=learner), forecasting[0][:100]
     tree = stored_and_read(model.tree_)
     stops, all_rules = tree.apply(frame), rules(tree)
@@ -37,9 +41,8 @@ def test_rules_conditions_storage_and_prediction_agree(learner, training, foreca
         assert [rule.node for rule in matching] == ([] if tree.children(stop) else [stop])
 
 
-@each_id3
 @QUICK
-@given(any_graduates)
+@given(any_id3, any_graduates)
 def test_counts_are_the_training_rows_that_reach_each_node(learner, table):
     frame, labels = table
     tree = fit(frame, labels, learner=learner).tree_
@@ -64,6 +67,27 @@ def test_rules_list_the_leaves_depth_first_with_their_figures(learner):
         assert rule.support == sum(rule.counts) == tree.counts[rule.node].sum()
         assert rule.probabilities == tree.probabilities[rule.node].tolist()
         assert len({test.attribute for test in rule.conditions}) == len(rule.conditions)
+
+
+@pytest.mark.parametrize("learner", ["corr-id3", "c45"])
+@pytest.mark.parametrize("method", ["apply", "predict", "predict_proba"])
+def test_a_long_table_gets_the_same_answers_in_the_same_working_memory(learner, method):
+    frame, labels = graduates(gaps=0.05)
+    frame = frame.astype({"major": "category", "cadre": "category"})
+    answer = getattr(fit(frame, labels == "study", learner), method)
+    expected = answer(frame)
+
+    def working_memory(n_rows):
+        rows = np.arange(n_rows) % len(frame)
+        table = frame.iloc[rows]
+        tracemalloc.start()
+        answers = answer(table)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert np.array_equal(answers, expected[rows])
+        return peak - answers.nbytes
+
+    assert working_memory(6 * BLOCK_ROWS + 7) < 1.5 * working_memory(2 * BLOCK_ROWS)
 
 
 def test_merging_keeps_the_tightest_bounds():
