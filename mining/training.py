@@ -18,7 +18,6 @@ from mining.learners.drift import drift, profile
 from mining.learners.evaluation import evaluate
 from mining.learners.stored import predictor_of
 from mining.learners.tree import Tree
-from mining.make_up import make_up_phrase
 from mining.models import Comparison, TrainedModel
 from mining.options import TrainingOptions
 from mining.studies import study_named
@@ -67,7 +66,7 @@ def train(
             classes=predictor.classes,
             class_counts=table.labels.value_counts()[predictor.classes].tolist(),
             predictor=predictor.to_json(),
-            make_up="" if isinstance(predictor, Tree) else make_up_phrase(predictor.describe()),
+            make_up="" if isinstance(predictor, Tree) else predictor.describe(),
             leaves=learner.get_n_leaves(),
             importances=list(predictor.importances().items()),
             evaluation=evaluation,

@@ -21,13 +21,7 @@ from mining.tree_export import export_model
 from mining.wording import Wording
 from tests.actions import attempt, bring, bring_history, downloaded, stored_records, train
 
-pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture(autouse=True)
-def _language_is_put_back():
-    with translation.override(settings.LANGUAGE_CODE):
-        yield
+pytestmark = pytest.mark.usefixtures("office")
 
 
 @pytest.fixture

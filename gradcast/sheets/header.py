@@ -77,7 +77,12 @@ def whole_header(grid: Grid, row: int, score: HeaderScore) -> Header:
 def _is_subdivided(upper: list[str], lower: list[str], score: HeaderScore) -> bool:
     pairs = list(zip(upper, lower, strict=True))
     if score([a for a, b in pairs if a and a == b]):
-        return True
+        # A record may say what its header does, such as "counsellor". Its ID gives it away.
+        ends = [*upper[1:], "|"]
+        undivided = (
+            pair for pair, end in zip(pairs, ends, strict=True) if end not in ("", pair[0])
+        )
+        return not any(a != b and re.search(r"\d", b) and score([a]) for a, b in undivided)
     # A CSV file has no merged cells: what they would carry down or across is blank.
     return (
         score([a for a, b in pairs[:2] if a and not b]) > 0

@@ -176,3 +176,10 @@ def test_a_lost_key_hides_the_id_number_and_nothing_else(settings):
     bring("graduates", f"student_id,name,id_card\n1,Ann,{ID_NUMBER}")
     settings.ENCRYPTION_KEY = "another"
     assert exported("graduates", "name", "id_card") == [("Ann", "********")]
+
+
+@pytest.mark.parametrize("header", ["student_id,name", "name,student_id"])
+def test_a_first_row_that_repeats_a_header_is_still_a_record(header):
+    rows = ["S1,name", "S2,Bo"] if header.startswith("student_id") else ["name,S1", "Bo,S2"]
+    bring("graduates", "\n".join([header, *rows]))
+    assert exported("graduates", "student_id") == ["S1", "S2"]

@@ -63,6 +63,7 @@ def test_the_demo_on_a_phone_and_its_tree(embedded, page):
     page.set_viewport_size({"width": 375, "height": 740})
     sign_in(page, embedded, "admin", DEMO_PASSWORD)
     paths = ["/", "/students/", "/students/1/", "/imports/", "/imports/2/", "/runs/", "/models/"]
+    paths += ["/week/", "/approvals/", "/reports/", "/reports/associations/", "/office/caseloads/"]
     for path in [*paths, "/models/1/"]:
         page.goto(embedded.url + path)
         assert page.get_by_text("These records are synthetic").is_visible()

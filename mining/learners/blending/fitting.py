@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gradcast.phrases import Phrase
 from mining.learners.blending.additive import Additive, fit_additive
 from mining.learners.blending.bagging import fit_bagged
 from mining.learners.blending.blend import Blend
@@ -99,16 +100,23 @@ def _used_attributes(effects: list[np.ndarray], groves: list[Grove]) -> list[int
 
 
 def _make_up(members: Weighted) -> str:
-    total = sum(weight for weight, _ in members)
-    parts = [f"{_name(member)} ({weight / total:.0%})" for weight, member in members]
     if not any(member.effects or member.grove for _, member in members):
-        return "The base rate alone, because no attribute helped."
-    listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    return f"A blend of {listed}."
+        return Phrase("The base rate alone, because no attribute helped.")
+    total = sum(weight for weight, _ in members)
+    *others, last = (
+        Phrase("%(member)s (%(share)s)", member=_name(member), share=f"{weight / total:.0%}")
+        for weight, member in members
+    )
+    if others:
+        return Phrase("A blend of %(others)s and %(last)s.", others=others, last=last)
+    return Phrase("A blend of %(member)s.", member=last)
 
 
 def _name(member: Member) -> str:
     if member.grove is None:
-        return "a logistic model" if member.effects else "the base rate"
-    trees = f"{len(member.grove.roots):,} {member.tree_kind} trees"
-    return f"a logistic model corrected by {trees}" if member.effects else trees
+        return Phrase("a logistic model") if member.effects else Phrase("the base rate")
+    kind = Phrase("boosted trees") if member.tree_kind == "boosted" else Phrase("bagged trees")
+    trees = Phrase("%(count)s %(trees)s", count=f"{len(member.grove.roots):,}", trees=kind)
+    return (
+        Phrase("a logistic model corrected by %(trees)s", trees=trees) if member.effects else trees
+    )
