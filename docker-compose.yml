@@ -13,6 +13,9 @@ x-gradcast: &gradcast
     GRADCAST_HOSTS: ${GRADCAST_HOSTS:-}
     GRADCAST_HTTPS: ${GRADCAST_HTTPS:-false}
     GRADCAST_TIME_ZONE: ${GRADCAST_TIME_ZONE:-UTC}
+    GRADCAST_URL: ${GRADCAST_URL:-}
+    GRADCAST_EMAIL_URL: ${GRADCAST_EMAIL_URL:-}
+    GRADCAST_EMAIL_FROM: ${GRADCAST_EMAIL_FROM:-}
   depends_on:
     migrate:
       condition: service_completed_successfully

@@ -7,15 +7,15 @@ import re
 import sys
 import time
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any
 
-import django
 import numpy as np
 
 REPEATS = 20
 # Files and documents, which have no limit here. Exports are timed in benchmarks.importing.
-_NOT_PAGES = re.compile("export|-file|template|api:schema|together")
-_REPORTS = re.compile("report|placement|workbook")
+_NOT_PAGES = re.compile("export|-file|template|api:schema|together|workbook")
+_REPORTS = re.compile("report|placement|figure")
 _LIST_VARIANTS = [
     *("page=999999", "cohort=all", "cohort=all&page=999999", "cohort=all&page=150"),
     *("q=wang+jun", "q=zzz", "q=a&cohort=all", "contact=long", "counsellor=0"),
@@ -92,5 +92,5 @@ def main(only: str) -> None:
 
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "gradcast.settings"
-    django.setup()
+    import_module("gradcast.wsgi")  # Readies the process as a server does.
     main("".join(sys.argv[1:]))

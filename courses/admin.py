@@ -30,6 +30,7 @@ class GradeAdmin(StudentsRecordAdmin):
         "Search for a student by name or ID to list their grades. The first 200 who match count."
     )
     autocomplete_fields = ["student", "course"]
+    ordering = ["student_id", "course_id", "term", "attempt"]  # As the unique index has them.
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Grade], search_term: str

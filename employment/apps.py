@@ -18,11 +18,11 @@ class EmploymentConfig(AppConfig):
 def _refresh_summaries(students: list[int] | None, bears_on: int, **_: object) -> None:
     from graduates.changes import Bearing
 
-    if bears_on >= Bearing.SUMMARIES:
+    if bears_on >= Bearing.FORECASTS:
         # Imported late, so that starting up does not load pandas.
         from employment.summarising import refresh_summaries
 
-        refresh_summaries(students)
+        refresh_summaries(students, only_spells=bears_on < Bearing.SUMMARIES)
 
 
 def _refresh_after_upgrade(apps: StateApps | None = None, **_: object) -> None:

@@ -62,7 +62,7 @@ def figure_tests(population: Population) -> dict[str, Q]:
 
 
 def placements_by(population: Population, *columns: str) -> dict[tuple[Any, ...], Placement]:
-    groups = population.grouped(*columns, where=None, **figure_tests(population))
+    groups = population.grouped(*columns, **figure_tests(population))
     return {group[: len(columns)]: Placement(*group[len(columns) :]) for group in groups}
 
 
@@ -76,10 +76,6 @@ def regrouped(
     return {key: Placement.sum(group) for key, group in parts.items()}
 
 
-def placement_of(population: Population) -> Placement:
-    return Placement.sum(placements_by(population, "cohort_id").values())
-
-
 def undecided_classes(population: Population) -> list[OutcomeClass]:
-    groups = population.grouped("outcome_class_id", where=figure_tests(population)["undecided"])
+    groups = population.outcomes_by("outcome_class_id", placed=None)
     return list(OutcomeClass.objects.filter(pk__in=[pk for pk, _count in groups]))

@@ -7,12 +7,12 @@ from typing import Any
 from django.db.models import Count, FilteredRelation, Model, Q, QuerySet
 
 from employment.default_names import shown_name
-from employment.models import Destination, Employer, EmployerType, OutcomeClass, Snapshot
+from employment.models import Destination, Employer, EmployerType, OutcomeClass, Snapshot, Spell
 from employment.models.spells import OutcomeFacts
 from employment.review import waiting
 from gradcast.accounts.models import Account
-from graduates.models import College, Major
-from graduates.models.students import StudentQuerySet
+from graduates.models import College, Major, Student
+from graduates.models.students import of_visible_students
 
 FACTS = [field.attname for field in OutcomeFacts._meta.fields]
 # For each column that holds a number, what the number stands for.
@@ -32,6 +32,8 @@ class Population:
     """Its columns are `cohort_id`, LINKS and FACTS, whichever kind it is."""
 
     rows: QuerySet[Any]
+    # Those of them who have an outcome, with plain column names. Quicker, where that is enough.
+    outcomes: QuerySet[Any]
     student_key: str
     is_pending: Q
 
@@ -41,11 +43,16 @@ class Population:
     def q(self, **lookups: Any) -> Q:
         return Q(**{self.column(lookup): value for lookup, value in lookups.items()})
 
-    def grouped(self, *columns: str, where: Q | None = None, **counted: Q) -> list[tuple[Any, ...]]:
+    def grouped(self, *columns: str, **counted: Q) -> list[tuple[Any, ...]]:
         """Each distinct set of values, its number of students, and how many meet each test."""
         counts = {f"n_{name}": Count("pk", filter=test) for name, test in counted.items()}
-        groups = self.rows.filter(where or Q()).values_list(*map(self.column, columns))
+        groups = self.rows.values_list(*map(self.column, columns))
         return list(groups.annotate(n=Count("*"), **counts).order_by())
+
+    def outcomes_by(self, *columns: str, **only: Any) -> list[tuple[Any, ...]]:
+        """Each distinct set of values among those with an outcome, and its number of students."""
+        groups = self.outcomes.filter(**only).values_list(*columns)
+        return list(groups.annotate(n=Count("*")).order_by())
 
     def students(self, where: Q) -> QuerySet[Any, Any]:
         """Their primary keys, as a subquery."""
@@ -67,19 +74,23 @@ class Population:
 class LivePopulation(Population):
     student_key = "pk"
 
-    def __init__(
-        self, students: StudentQuerySet, as_of: date | None = None, year: int | None = None
-    ) -> None:
-        """Give the `year` where all the students are of that cohort."""
-        counting = Q(spells__until=None)
-        pending = waiting()
-        if as_of:
-            counting = Q(spells__since__lte=as_of) & (counting | Q(spells__until__gt=as_of))
-            pending = pending.filter(reported_on__lte=as_of)
-        counting &= Q(spells__cohort_id=year) if year else Q()
-        self.rows = students.counted().annotate(
-            spell=FilteredRelation("spells", condition=counting)
+    def __init__(self, account: Account | None, as_of: date | None, **groups: int | None) -> None:
+        """`groups` may name a `cohort_id`, a `college_id` and a `major_id`."""
+
+        def counting(path: str) -> Q:
+            dated = Q(**{f"{path}until": None})
+            if as_of:
+                dated = Q(**{f"{path}since__lte": as_of}) & (
+                    dated | Q(**{f"{path}until__gt": as_of})
+                )
+            return dated & Q(**{path + name: key for name, key in groups.items()})
+
+        students = Student.objects.visible_to(account).counted().filter(**groups)
+        self.rows = students.annotate(
+            spell=FilteredRelation("spells", condition=counting("spells__"))
         )
+        self.outcomes = of_visible_students(Spell.objects.filter(counting("")), account)
+        pending = waiting().filter(reported_on__lte=as_of) if as_of else waiting()
         self.is_pending = Q(pk__in=pending.values("student"))
 
     def column(self, lookup: str) -> str:
@@ -92,6 +103,7 @@ class FrozenPopulation(Population):
 
     def __init__(self, snapshot: Snapshot, *tests: Q) -> None:
         self.rows, self._snapshot = snapshot.rows.filter(*tests), snapshot
+        self.outcomes = self.rows.exclude(outcome_class_id=None)
 
     def stored_names(self, column: str, keys: list[int]) -> dict[int, str]:
         return {key: self._snapshot.names[column][str(key)] for key in keys}

@@ -18,26 +18,30 @@ from employment.models import (
 from employment.models.summaries import NUMBER_BEHIND
 from gradcast.frames import each_distinct, insert_frame, read_frame, with_none
 from graduates.models import Award, AwardWeight, Student
+from graduates.models.students import COUNTED_STANDINGS
 
 # Bounds memory, whatever the size of the installation.
 _STUDENTS_AT_ONCE = 10_000
 _OF_LATEST = ["outcome_id", "outcome_class_id", "placed", "size_assumed"]
 
 
-def refresh_summaries(students: list[int] | None) -> None:
+def refresh_summaries(students: list[int] | None, *, only_spells: bool = False) -> None:
     rules = SummaryRules.objects.get()
     ids = list(Student.objects.among(students).order_by("pk").values_list("pk", flat=True))
     for start in range(0, len(ids), _STUDENTS_AT_ONCE):
         part = ids[start : start + _STUDENTS_AT_ONCE]
         spells = _spells(part)
-        latest = spells[spells["until"].isna()].set_index("student_id").reindex(part)
-        summaries = _summarise(part, rules).assign(**{name: latest[name] for name in _OF_LATEST})
-        for model, rows in (
-            (Summary, summaries.reset_index(names="student_id")),
-            (Spell, spells.drop(columns="outcome_id")),
-        ):
-            model.objects.filter(student__among=part).delete()
-            insert_frame(model, with_none(rows))
+        counted = spells[spells["standing"].isin(COUNTED_STANDINGS)]
+        _replace(Spell, part, counted.drop(columns=["outcome_id", "standing"]))
+        if not only_spells:
+            latest = spells[spells["until"].isna()].set_index("student_id").reindex(part)
+            summaries = _summarise(part, rules).assign(**latest[_OF_LATEST])
+            _replace(Summary, part, summaries.reset_index(names="student_id"))
+
+
+def _replace(model: type[Spell | Summary], students: list[int], rows: pd.DataFrame) -> None:
+    model.objects.filter(student__among=students).delete()
+    insert_frame(model, with_none(rows))
 
 
 def averages_under(rules: SummaryRules, students: list[int], only: Q | None = None) -> pd.DataFrame:
@@ -79,7 +83,8 @@ def _spells(students: list[int]) -> pd.DataFrame:
         Outcome.objects.filter(student__among=students).order_by("student", "reported_on"),
         *("student_id", "destination_id", "employer_id", "city", "monthly_salary"),
         outcome_id="pk",
-        cohort_id="student__cohort",
+        **{f"{name}_id": f"student__{name}" for name in ("cohort", "college", "major")},
+        standing="student__standing",
         since="reported_on",
         industry="employer__industry",
     ).rename(columns={"type_id": "employer_type_id"})

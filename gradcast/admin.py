@@ -22,7 +22,7 @@ class AuditedAdmin(admin.ModelAdmin):
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     paginator = KeyPaginator
-    list_per_page = 50
+    list_per_page = 25
 
     def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
         self._audit(request, gettext_noop("Added a record"), obj)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from gradcast.home import data_folder, own_key
 
@@ -149,7 +150,9 @@ SITE_URL = env.str("GRADCAST_URL", "").rstrip("/")
 SENDS_MAIL = bool(env.str("GRADCAST_EMAIL_URL", ""))
 if SENDS_MAIL:
     vars().update(env.email_url("GRADCAST_EMAIL_URL"))
-    DEFAULT_FROM_EMAIL = env.str("GRADCAST_EMAIL_FROM")
+    DEFAULT_FROM_EMAIL = env.str("GRADCAST_EMAIL_FROM", "")
+    if not DEFAULT_FROM_EMAIL:
+        raise ImproperlyConfigured("Set GRADCAST_EMAIL_FROM to the address that mail is sent from.")
     EMAIL_TIMEOUT = 20
 
 LANGUAGE_CODE = "en-gb"

@@ -13,8 +13,8 @@ class Bearing(IntEnum):
     """What a change bears on. Each includes those before it."""
 
     LISTS = 1  # A counsellor or an ID.
-    FORECASTS = 2  # Anything else on the roster.
-    SUMMARIES = 3  # A grade, an award, an outcome, a cohort or a rule.
+    FORECASTS = 2  # Anything else on the roster. Reports follow it too.
+    SUMMARIES = 3  # A grade, an award, an outcome or a rule.
 
 
 # Sent once for a whole write, inside its transaction, with `bears_on` and `students`: a list of

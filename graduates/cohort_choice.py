@@ -53,12 +53,14 @@ class CohortForm(forms.Form):
         return self.reach.filter(in_cohort(self.data["cohort"]))
 
     def add_college_and_major(self) -> None:
-        """Fields that offer only those in which the account has students."""
+        """An account that reaches only some students is offered only theirs."""
         for name, model, label, every in (
             ("college", College, gettext("College"), gettext("All colleges")),
             ("major", Major, gettext("Major"), gettext("All majors")),
         ):
-            rows = model.objects.filter(Exists(self.reach.filter(**{name: OuterRef("pk")})))
+            rows = model.objects.all()
+            if not self.account.reaches_everyone:
+                rows = rows.filter(pk__in=list(self.reach.values_list(name, flat=True).distinct()))
             self.add_choice(name, label, every, rows.values_list("pk", "name"))
 
     def fields_with_a_choice(self, names: list[str]) -> list[forms.BoundField]:

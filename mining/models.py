@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from django.conf import settings
 from django.db import models
@@ -12,7 +12,7 @@ from gradcast.accounts.models import Account
 from gradcast.phrase_fields import PhraseDecoder, PhraseEncoder, PhraseField
 from gradcast.phrases import Phrase
 from graduates.models import Student
-from graduates.models.students import of_visible_students
+from graduates.models.students import reach_of
 from mining.options import TrainingOptions
 
 if TYPE_CHECKING:
@@ -243,8 +243,7 @@ class ReplacedForecast(BaseForecast):
 
 class ListingQuerySet(models.QuerySet["Listing"]):
     def visible_to(self, account: Account | None) -> Self:
-        # By the students themselves: no right may rest on a copy.
-        return cast(Self, of_visible_students(self, account))
+        return self.filter(reach_of(account))
 
     def counted(self) -> Self:
         return self.filter(is_counted=True)
@@ -264,9 +263,9 @@ class Listing(models.Model):
     name = models.CharField(max_length=200)
     search_text = models.TextField()
     cohort_id = models.PositiveSmallIntegerField(null=True, db_index=True)
-    college_id = models.BigIntegerField(null=True)
+    college_id = models.BigIntegerField(null=True, db_index=True)
     major_id = models.BigIntegerField(null=True)
-    counsellor_id = models.BigIntegerField(null=True)
+    counsellor_id = models.BigIntegerField(null=True, db_index=True)
     is_counted = models.BooleanField()
     outcome_class_id = models.BigIntegerField(null=True)
     placed = models.BooleanField(null=True)
@@ -285,8 +284,9 @@ class Listing(models.Model):
     class Meta:
         # Each order has an index that answers by itself, however deep the page.
         indexes = [
-            models.Index(fields=[order, "student", "cohort_id", "is_counted"])
-            for order in ("rank", "name", "number")
+            models.Index(fields=["rank", "student", "cohort_id", "is_counted", "placed", "risk"]),
+            models.Index(fields=["name", "student", "cohort_id", "is_counted"]),
+            models.Index(fields=["number", "student", "cohort_id", "is_counted"]),
         ]
 
     def __str__(self) -> str:

@@ -12,7 +12,7 @@ from employment.class_colours import colours_of
 from employment.models import OutcomeClass
 from graduates.models import Cohort, Major
 from mining.learners import final_rates
-from mining.models import DEFAULT_STUDY, Forecast, ListingQuerySet, TrainedModel
+from mining.models import DEFAULT_STUDY, Forecast, Listing, ListingQuerySet, TrainedModel
 from mining.studies import study_named
 from mining.studies.base import TargetClass
 from mining.wording import Wording
@@ -106,8 +106,10 @@ def outlook_of(listed: ListingQuerySet, wording: Wording | None) -> tuple[Outloo
                 group.size_assumed += count if is_assumed else 0
                 group.is_marked &= is_placed is not None
 
-    base_risk = wording and wording.base_risk
-    for year, alike in waiting.items() if wording and base_risk else ():
+    base_risk = wording.base_risk if wording else None
+    for year, alike in waiting.items():
+        if not (wording and base_risk):
+            break
         # Those who have opted out count with the base rate.
         chances = np.array([1 - (base_risk if risk is None else risk) for *_, risk in alike])
         sizes = np.array([count for _, count, _ in alike])
@@ -164,7 +166,7 @@ def _shared_out(listed: ListingQuerySet, whole: Outlook, wording: Wording) -> di
 
 
 def _mean_chances(listed: ListingQuerySet, waiting: int, model: TrainedModel) -> np.ndarray:
-    scattered = listed.exclude(predicted="").alias(place=F("pk") * _SCATTER % _WORD)
+    scattered = listed.filter(rank__lte=Listing.UNKNOWN).alias(place=F("pk") * _SCATTER % _WORD)
     sample = scattered.filter(place__lt=_WORD * _SAMPLE // max(waiting, _SAMPLE))
     keys = list(sample.values_list("pk", flat=True))
     forecasts = Forecast.objects.filter(study=DEFAULT_STUDY, model=model, student__among=keys)

@@ -7,7 +7,6 @@ alone. A reason without a test says why there is no group to count.
 """
 
 import json
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -80,7 +79,7 @@ def _reason(attribute: str | None, test: Condition | None, counts: Any, shift: A
 
 def limits_of(condition: Condition) -> dict[str, Any]:
     """A condition without its attribute, as reasons store it and `describe_test` takes it."""
-    return {name: value for name, value in asdict(condition).items() if name != "attribute"}
+    return {name: value for name, value in vars(condition).items() if name != "attribute"}
 
 
 def whole_counts(counts: Any) -> list[int]:

@@ -17,7 +17,7 @@ from employment.reports.forms import ScopeForm
 from employment.review import waiting
 from gradcast.accounts.models import Account, Role
 from graduates.cohort_choice import CohortForm, in_cohort
-from graduates.models import Cohort, Share
+from graduates.models import Cohort
 from graduates.models.students import CohortQuerySet, matching
 from mining.models import Listing, ListingQuerySet
 from mining.urgency import urgency
@@ -40,7 +40,9 @@ def is_provisional() -> Q:
 
 
 def is_open() -> Q:
-    return Q(outcome_class_id=None) | is_provisional()
+    # Of those below SETTLED, a student without a mark has no outcome. The rest are unplaced.
+    is_not_final = Q(placed=None) | Q(cohort_id__in=Cohort.objects.open().years())
+    return Q(rank__lt=Listing.SETTLED) & is_not_final
 
 
 def long_uncontacted() -> Q:
@@ -57,6 +59,7 @@ def needs_help() -> Q:
 class StudentFilter(CohortForm):
     """What both lists can be filtered by."""
 
+    page_size = 50
     q = forms.CharField(label=_("Search"), required=False, max_length=200)
     contact = forms.ChoiceField(
         label=_("Contact"),
@@ -75,7 +78,7 @@ class StudentFilter(CohortForm):
         self.add_college_and_major()
         accounts, nobody = Account.objects.counselling(), [(_NOBODY, gettext("No counsellor"))]
         if account.role == Role.COUNSELLOR:
-            accounts, nobody = Account.objects.filter(pk__in=Share.caseloads_of(account)), []
+            accounts, nobody = Account.objects.filter(pk__in=account.caseload_ids), []
         choices = [*nobody, *accounts.values_list("pk", "username")]
         self.add_choice("counsellor", gettext("Counsellor"), gettext("Any counsellor"), choices)
 
@@ -112,6 +115,8 @@ class StudentFilter(CohortForm):
 
 
 class WeekFilter(StudentFilter):
+    page_size = 25
+
     def narrowed(self, rows: ListingQuerySet) -> ListingQuerySet:
         first = urgency(self.wording, timezone.localdate()).desc()
         return rows.filter(needs_help()).order_by(first, "pk")

@@ -13,7 +13,6 @@ from employment.review import waiting
 from gradcast.sheets.writing import Sheet
 from graduates.models import Student
 from mining.models import Forecast
-from mining.studies import study_named
 from mining.wording import Wording
 
 _EXPORTED_AT_ONCE = 2_000
@@ -49,7 +48,7 @@ def rows_of(ids: list[int], wording: Wording | None) -> list[StudentRow]:
     pending = {each.student_id: each for each in waiting().filter(student__among=ids)}
     forecasts: dict[int, Forecast] = {}
     if wording:
-        current = study_named().current_forecasts().filter(model=wording.model, student__among=ids)
+        current = wording.study.current_forecasts().filter(model=wording.model, student__among=ids)
         forecasts = {forecast.student_id: forecast for forecast in current}
     return [
         StudentRow(

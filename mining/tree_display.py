@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.utils.translation import gettext
-
+from gradcast.quick_text import gettext
 from mining.learners.conditions import Condition
 from mining.learners.rules import Rule, rule_at, rules
 from mining.learners.tree import Tree

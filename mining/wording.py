@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.utils.translation import gettext, ngettext
+from django.utils.translation import ngettext
 
 from employment.class_colours import colours_of
+from gradcast.quick_text import gettext
 from gradcast.templatetags.display import percent
 from mining.models import Forecast, TrainedModel
 from mining.studies.base import Study, TargetClass
@@ -31,7 +32,6 @@ class ShownClass:
 @dataclass(frozen=True)
 class WordedReason:
     attribute: str | None
-    fact: str
     evidence: str
     matching: int
     support: int
@@ -41,6 +41,7 @@ class WordedReason:
     adverse_count: int | None
     # An ensemble weighs attributes together, so one's effect can run against its own count.
     only_given_the_rest: bool
+    fact: str = ""
 
     @property
     def text(self) -> str:
@@ -90,6 +91,9 @@ class Wording:
         has_risk = bool(self.study.adverse_words)
         self.undecided = [each for each in self.classes if has_risk and each.adverse is None]
         self._adverse = [each.index for each in self.classes if each.adverse]
+        # Students who took the same step share its evidence.
+        self._evidence_of: dict[tuple[int, ...], str] = {}
+        self._subjects, self._adversely = str(self.study.subjects), str(self.study.adverse_words)
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -126,7 +130,7 @@ class Wording:
             return None
         return sum(chances[index] for index in self._adverse)
 
-    @property
+    @cached_property
     def base_risk(self) -> float | None:
         return self.risk([count / self.model.rows for count in self.model.class_counts])
 
@@ -134,17 +138,17 @@ class Wording:
         return [(each, figures[each.index]) for each in self.classes]
 
     def reasons(self, forecast: Forecast) -> list[WordedReason]:
-        predicted = self.by_code[forecast.predicted]
-        return [self._word(reason, forecast, predicted) for reason in forecast.reasons]
+        return [self._word(r, forecast, self._fact(r, forecast)) for r in forecast.reasons]
 
     def in_brief(self, forecast: Forecast) -> tuple[str, str]:
         """The fact that did most to move the student off the usual risk, and one count."""
-        reasons = self.reasons(forecast)
+        reasons = [self._word(reason, forecast) for reason in forecast.reasons]
         direction = -1 if sum(each.effect for each in reasons) < 0 else 1
         main = max(reasons, key=lambda each: direction * each.effect)
+        fact = self._fact(forecast.reasons[reasons.index(main)], forecast)
         risk = self.risk(forecast.probabilities)
         if risk is None:
-            return main.fact, main.evidence
+            return fact, main.evidence
         later = reasons[reasons.index(main) :] if self.model.is_tree else [main]
         # A small last group is partly discounted, so quote the group that the risk rests on.
         group = min(
@@ -161,7 +165,7 @@ class Wording:
                 count,
             )
         among = self._among(count, group.support)
-        return main.fact, sentence % {"group": among, "adverse": self.study.adverse_words}
+        return fact, sentence % {"group": among, "adverse": self._adversely}
 
     def _among(self, count: int, support: int) -> str:
         if support >= self.model.rows:
@@ -173,7 +177,7 @@ class Wording:
         return group % {
             "count": f"{count:,}",
             "support": f"{support:,}",
-            "subjects": self.study.subjects,
+            "subjects": self._subjects,
         }
 
     def _evidence(self, group: str, predicted: ShownClass, adverse: float | None) -> str:
@@ -185,18 +189,21 @@ class Wording:
             "%(group)s had the outcome “%(name)s”, and %(count)s were %(adverse)s.",
             int(adverse),
         )
-        return sentence % (values | {"count": f"{adverse:,}", "adverse": self.study.adverse_words})
+        return sentence % (values | {"count": f"{adverse:,}", "adverse": self._adversely})
 
-    def _word(
-        self, reason: dict[str, Any], forecast: Forecast, predicted: ShownClass
-    ) -> WordedReason:
+    def _word(self, reason: dict[str, Any], forecast: Forecast, fact: str = "") -> WordedReason:
+        predicted = self.by_code[forecast.predicted]
         counts, shift = reason["counts"], reason["shift"]
         matching, support = counts[predicted.index], sum(counts)
         adverse, risk_shift = self.risk(counts), self.risk(shift)
+        if (key := (predicted.index, *counts)) not in self._evidence_of:
+            self._evidence_of[key] = self._evidence(
+                self._among(matching, support), predicted, adverse
+            )
         return WordedReason(
             attribute=reason["attribute"],
-            fact=self._fact(reason, forecast.inputs.get(reason["attribute"])),
-            evidence=self._evidence(self._among(matching, support), predicted, adverse),
+            fact=fact,
+            evidence=self._evidence_of[key],
             matching=matching,
             support=support,
             counts=counts,
@@ -206,11 +213,12 @@ class Wording:
             adverse_count=None if adverse is None else int(adverse),
         )
 
-    def _fact(self, reason: dict[str, Any], value: str | float | None) -> str:
+    def _fact(self, reason: dict[str, Any], forecast: Forecast) -> str:
+        value = forecast.inputs.get(reason["attribute"])
         if reason["attribute"] is None:
             return gettext(
                 "No attribute told the %(subjects)s apart, so this is the base rate."
-            ) % {"subjects": self.study.subjects}
+            ) % {"subjects": self._subjects}
         label, test = self.labels[reason["attribute"]], reason["test"]
         if value is None:
             fact = gettext("%(label)s is not known") % {"label": label}
@@ -229,10 +237,10 @@ class Wording:
             if sum(reason["counts"]) < self.model.rows:
                 return gettext(
                     "%(fact)s, which was too rare among %(subjects)s like this to go on."
-                ) % {"fact": fact, "subjects": self.study.subjects}
+                ) % {"fact": fact, "subjects": self._subjects}
             return gettext("%(fact)s, which was too rare among %(subjects)s to go on.") % {
                 "fact": fact,
-                "subjects": self.study.subjects,
+                "subjects": self._subjects,
             }
         if (test["above"] is None and test["up_to"] is None) or value == test["up_to"] == 0:
             return gettext("%(fact)s.") % {"fact": fact}

@@ -164,7 +164,7 @@ class PlacementView(views.APIView):
 
 
 def _breakdown(report: PlacementReport) -> dict[str, int]:
-    counts = {pk: count for pk, count in report.population.grouped("outcome_class_id") if pk}
+    counts = dict(report.population.outcomes_by("outcome_class_id"))
     # A snapshot may have a class that has been deleted since.
     codes = report.population.names("outcome_class_id", counts)
     codes |= dict(OutcomeClass.objects.values_list("pk", "code"))

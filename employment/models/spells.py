@@ -26,11 +26,16 @@ class OutcomeFacts(models.Model):
 
 
 class Spell(OutcomeFacts):
-    """The days on which an outcome was a student's latest. Only employment.summarising writes."""
+    """The days on which an outcome was a student's latest. Only employment.summarising writes.
+
+    A deferred or withdrawn student has none.
+    """
 
     student = models.ForeignKey(Student, models.CASCADE, "spells")
-    # The student's, so that a cohort's report need not read the other cohorts' spells.
+    # The student's, so that outcomes can be counted without a join.
     cohort_id = models.PositiveSmallIntegerField(null=True, db_index=True)
+    college_id = models.BigIntegerField(null=True)
+    major_id = models.BigIntegerField(null=True)
     since = models.DateField()
     # The date of the next report. Null while there is none.
     until = models.DateField(null=True)

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext, gettext_lazy
 
-from employment.placement_rates import figure_tests
-from employment.reports.base import DATED, Report, picked
+from employment.reports.base import DATED, Report
 from employment.reports.small_groups import SMALLEST_GROUP, hidden_note, rounded
 from employment.reports.tables import Column, Row, Table, share
 
@@ -15,7 +14,7 @@ _LISTED = 20
 # Among fewer, a quartile is close to being one person's salary.
 _FEWEST_PUBLIC_SALARIES = 2 * SMALLEST_GROUP
 _TITLES = {
-    "outcome_class_id": ("classes", gettext_lazy("Outcomes"), gettext_lazy("Outcome")),
+    "outcome_class_id": ("classes", gettext_lazy("By outcome"), gettext_lazy("Outcome")),
     "destination_id": ("destinations", gettext_lazy("Destinations"), gettext_lazy("Destination")),
     "employer_type_id": ("employer_types", gettext_lazy("Employer types"), gettext_lazy("Type")),
     "industry": ("industries", gettext_lazy("Industries"), gettext_lazy("Industry")),
@@ -40,7 +39,9 @@ class DestinationsReport(Report):
         self._population = population = self.scope.population()
         tables = []
         for figure, columns in _TOGETHER:
-            groups = population.grouped(*columns, where=figure_tests(population)[figure])
+            groups = population.outcomes_by(
+                *columns, **{"placed": True} if figure == "placed" else {}
+            )
             for position, column in enumerate(columns):
                 counts: Counter[Any] = Counter()
                 for group in groups:
@@ -81,8 +82,8 @@ class DestinationsReport(Report):
 
     def _salaries(self) -> Table:
         salaried = {"figure": "salaried"}
-        groups = self._population.grouped(
-            "major_id", "monthly_salary", where=picked(self._population, salaried)
+        groups = self._population.outcomes_by(
+            "major_id", "monthly_salary", placed=True, monthly_salary__gt=0
         )
         by_major = defaultdict(list)
         for major, salary, count in groups:

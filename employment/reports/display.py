@@ -1,15 +1,15 @@
 """A report's tables as a page shows them: figures as text, with links and a chart."""
 
 from dataclasses import dataclass
+from html import escape
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from django.urls import reverse
-from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from employment.reports.base import Report
-from employment.reports.tables import Column, Kind, Row, Table
+from employment.reports.tables import Column, Kind, Row, Table, Where
 from gradcast.charts import Chart
 from gradcast.templatetags.display import percent
 
@@ -41,22 +41,39 @@ def as_text(value: Any, kind: Kind) -> str:
 
 def shown_tables(report: Report, *, linked: bool = True) -> list[ShownTable]:
     scope = urlencode(report.scope.query() | {"report": report.name})
-    start = f"{reverse('students')}?{urlencode({'behind': scope})}&"
-
-    def link(row: Row, column: Column) -> str:
-        where = row.where_of(column) if linked and row.cells[column.key] else None
-        if where is None:
-            return ""
-        picks = urlencode({name: "" if value is None else value for name, value in where.items()})
-        return start + urlencode({"where": picks, "title": f"{row.name} · {column.label}"})
-
-    return [_shown(table, link) for table in report.tables]
+    start = f"{reverse('students')}?{urlencode({'behind': scope})}" if linked else ""
+    return [_shown(table, _links(table, start)) for table in report.tables]
 
 
-def _shown(table: Table, link: Any) -> ShownTable:
-    links = [{column.key: link(row, column) for column in table.columns} for row in table.rows]
+def _links(table: Table, start: str) -> list[dict[str, str]]:
+    """For each row, by column key, the address of the students behind the figure."""
+    labels = {each.key: quote(f" · {each.label}") for each in table.columns}
+    usual = {each.key: _picks(each.where) for each in table.columns if each.where is not None}
+    links = []
+    for row in table.rows:
+        picks = usual | {key: _picks(where) for key, where in row.cell_wheres.items()}
+        lead = f"{start}&where={_picks(row.where or {})}"
+        title = f"&title={quote(row.name)}"
+        links.append(
+            {
+                key: f"{lead}{of_column}{title}{labels[key]}"
+                for key, of_column in picks.items()
+                if start and row.where is not None and key in labels and row.cells[key]
+            }
+        )
+    return links
+
+
+def _picks(where: Where) -> str:
+    """A query string inside a query string. Two of them can be joined end to end."""
+    return quote(
+        urlencode({k: "" if v is None else v for k, v in where.items()}) + "&" * bool(where), ""
+    )
+
+
+def _shown(table: Table, links: list[dict[str, str]]) -> ShownTable:
     rows = [
-        (row.name, mark_safe("".join(_cell(row, each, own[each.key]) for each in table.columns)))
+        (row.name, mark_safe("".join(_cell(row, c, own.get(c.key)) for c in table.columns)))
         for row, own in zip(table.rows, links, strict=True)
     ]
     columns = table.drawn_columns
@@ -68,15 +85,13 @@ def _shown(table: Table, link: Any) -> ShownTable:
         categories=[row.name for row in table.rows],
         marks=[table.drawn_as, "quiet", *["y"] * (columns[0].kind == "share")],
         colours=[each.colour for each in columns],
-        links=[[own[each.key] for own in links] for each in columns],
+        links=[[own.get(each.key, "") for own in links] for each in columns],
     )
     return ShownTable(table, rows, chart)
 
 
-def _cell(row: Row, column: Column, address: str) -> SafeString:
-    text = as_text(row.cells[column.key], column.kind)
+def _cell(row: Row, column: Column, address: str | None) -> str:
+    text = escape(as_text(row.cells[column.key], column.kind))
     if address:
-        return format_html('<td><a href="{}">{}</a></td>', address, text)
-    return format_html(
-        '<td class="words">{}</td>' if column.kind == "text" else "<td>{}</td>", text
-    )
+        return f'<td><a href="{escape(address)}">{text}</a></td>'
+    return f'<td class="words">{text}</td>' if column.kind == "text" else f"<td>{text}</td>"

@@ -12,7 +12,7 @@ from employment.models import Spell
 from employment.reports.scope import Scope, a_year_before
 from employment.reports.tables import Column, Row, Table, Where, share
 from graduates.cohort_choice import cohort_label
-from graduates.models.students import StudentQuerySet
+from graduates.models.students import Student, of_visible_students
 
 # From the September before graduation to the December after it, as years on and month.
 _MONTHS = [(-1, month) for month in range(9, 13)] + [(0, month) for month in range(1, 13)]
@@ -20,7 +20,7 @@ _MONTHS = [(-1, month) for month in range(9, 13)] + [(0, month) for month in ran
 
 def months_table(scope: Scope) -> Table:
     year = scope.year or 0
-    now, then = _rate_on(scope.students(), year), _rate_on(scope.last_years_students(), year - 1)
+    now, then = (_rate_on(scope, each) for each in (scope.groups(), scope.last_years_groups()))
     rows = []
     for years_on, month in _MONTHS:
         first = date(year + years_on, month, 1)
@@ -51,11 +51,12 @@ def months_table(scope: Scope) -> Table:
     )
 
 
-def _rate_on(students: StudentQuerySet, year: int) -> Callable[[date], float | None]:
-    graduates = students.counted()
-    spells = Spell.objects.filter(student__in=graduates, cohort_id=year).exclude(placed=False)
+def _rate_on(scope: Scope, groups: dict[str, int | None]) -> Callable[[date], float | None]:
+    spells = of_visible_students(
+        Spell.objects.filter(**groups).exclude(placed=False), scope.account
+    )
     counts = list(spells.values_list("since", "until", "placed").annotate(n=Count("*")).order_by())
-    total = graduates.count()
+    total = Student.objects.visible_to(scope.account).counted().filter(**groups).count()
 
     def rate(day: date) -> float | None:
         standing = [

@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from employment.models import Snapshot
 from employment.population import FrozenPopulation, LivePopulation, Population
 from gradcast.accounts.models import Account
-from graduates.cohort_choice import EVERYONE, cohort_label, in_cohort
+from graduates.cohort_choice import EVERYONE, cohort_label
 from graduates.models import College, Major, Student
 from graduates.models.students import StudentQuerySet
 
@@ -44,28 +44,28 @@ class Scope:
     def day(self) -> date:
         return self.snapshot.as_of if self.snapshot else self.as_of or timezone.localdate()
 
-    @property
-    def is_current(self) -> bool:
-        return not (self.snapshot or self.as_of)
+    def groups(self) -> dict[str, int | None]:
+        """Lookups for any table that has a `cohort_id`, a `college_id` and a `major_id`."""
+        cohort = {} if self.cohort == EVERYONE else {"cohort_id": self.year}
+        return self._within_cohort() | cohort
+
+    def last_years_groups(self) -> dict[str, int | None]:
+        """Of nobody, unless the scope is one year's."""
+        return self._within_cohort() | {"cohort_id": (self.year or 1) - 1}
 
     def students(self) -> StudentQuerySet:
-        return self._of_any_cohort().filter(in_cohort(self.cohort))
-
-    def last_years_students(self) -> StudentQuerySet:
-        everyone = self._of_any_cohort()
-        return everyone.filter(cohort=self.year - 1) if self.year else everyone.none()
+        return Student.objects.visible_to(self.account).filter(**self.groups())
 
     def population(self) -> Population:
         if self.snapshot:
             return self._frozen(self.snapshot, is_last_years=False)
-        return LivePopulation(self.students(), self.as_of, self.year)
+        return LivePopulation(self.account, self.as_of, **self.groups())
 
     def last_years_population(self) -> Population:
         """The cohort before, as it stood on the same date a year earlier."""
         if self.snapshot:
             return self._frozen(self.snapshot, is_last_years=True)
-        year = self.year and self.year - 1
-        return LivePopulation(self.last_years_students(), a_year_before(self.day), year)
+        return LivePopulation(self.account, a_year_before(self.day), **self.last_years_groups())
 
     def query(self) -> dict[str, str]:
         """What ScopeForm reads back as this scope."""
@@ -99,17 +99,14 @@ class Scope:
     def _own_colleges(self) -> list[int] | None:
         return self.account.college_ids if self.account and self.account.limited_at else None
 
-    def college_and_major(self) -> Q:
+    def _within_cohort(self) -> dict[str, int | None]:
         chosen = {"college_id": self.college, "major_id": self.major}
-        return Q(**{name: pk for name, pk in chosen.items() if pk})
-
-    def _of_any_cohort(self) -> StudentQuerySet:
-        return Student.objects.visible_to(self.account).filter(self.college_and_major())
+        return {name: pk for name, pk in chosen.items() if pk}
 
     def _frozen(self, snapshot: Snapshot, *, is_last_years: bool) -> Population:
         # By the college of that day, or a student's later move would change the figures.
         own = self._own_colleges()
         reached = Q() if own is None else Q(college_id__in=own)
         return FrozenPopulation(
-            snapshot, Q(is_last_years=is_last_years) & reached & self.college_and_major()
+            snapshot, reached, Q(is_last_years=is_last_years, **self._within_cohort())
         )

@@ -31,10 +31,6 @@ class Row:
     # In place of a column's `where`, by column key.
     cell_wheres: dict[str, Where] = field(default_factory=dict)
 
-    def where_of(self, column: Column) -> Where | None:
-        of_column = self.cell_wheres.get(column.key, column.where)
-        return None if self.where is None or of_column is None else self.where | of_column
-
 
 @dataclass
 class Table:

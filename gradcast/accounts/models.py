@@ -104,6 +104,11 @@ class Account(AbstractBaseUser):
     def college_ids(self) -> list[int]:
         return list(self.colleges.order_by().values_list("pk", flat=True))
 
+    @cached_property
+    def caseload_ids(self) -> list[int]:
+        """The counsellors whose students it reaches, itself included."""
+        return [self.pk, *self.shares_held.values_list("owner", flat=True)]
+
     @property
     def description(self) -> str:
         """Its name, role and colleges, for the audit log."""

@@ -2,13 +2,14 @@
 
 import re
 from datetime import datetime
+from html import escape
 from typing import Any
 
 from django import forms, template
 from django.forms.utils import flatatt
 from django.utils.formats import date_format
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext
 
 register = template.Library()
@@ -77,10 +78,12 @@ def _select(field: forms.BoundField, attributes: dict[str, Any]) -> SafeString:
     """Django renders a template for each option, which is slow for hundreds of counsellors."""
     widget: Any = field.field.widget
     chosen = widget.format_value(field.value())
-    options = format_html_join(
-        "",
-        '<option value="{}"{}>{}</option>',
-        ((value, " selected" * (str(value) in chosen), label) for value, label in widget.choices),
+    options = "".join(
+        f'<option value="{escape(str(value))}"{" selected" * (str(value) in chosen)}>'
+        f"{escape(str(label))}</option>"
+        for value, label in widget.choices
     )
     named = {"name": field.html_name, "id": field.auto_id} | widget.attrs | attributes
-    return format_html("<select{}>{}</select>", flatatt(field.build_widget_attrs(named)), options)
+    return format_html(
+        "<select{}>{}</select>", flatatt(field.build_widget_attrs(named)), mark_safe(options)
+    )

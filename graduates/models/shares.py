@@ -1,8 +1,6 @@
 from django.conf import settings
 from django.db import models
 
-from gradcast.accounts.models import Account
-
 
 class Share(models.Model):
     """A counsellor's whole caseload, open to a colleague as well."""
@@ -20,8 +18,3 @@ class Share(models.Model):
 
     def __str__(self) -> str:
         return f"{self.owner} → {self.colleague}"
-
-    @classmethod
-    def caseloads_of(cls, account: Account) -> list[int]:
-        """The counsellors whose students this one reaches, themselves included."""
-        return [account.pk, *cls.objects.filter(colleague=account).values_list("owner", flat=True)]

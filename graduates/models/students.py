@@ -13,7 +13,6 @@ from django.utils.translation import pgettext_lazy
 from gradcast.accounts.models import COUNSELLING_ROLES, Account, Role
 from gradcast.encryption import mask_stored
 from gradcast.spelling import fold
-from graduates.models.shares import Share
 
 FIRST_YEAR, LAST_YEAR = 1950, 2100
 Row = TypeVar("Row", bound=models.Model)
@@ -156,15 +155,19 @@ class EncryptedNumberField(models.CharField):
     shown = staticmethod(mask_stored)
 
 
+def reach_of(account: Account | None) -> Q:
+    """The one rule of who reaches which students. None is the command line."""
+    reach = Q()
+    if account and account.role == Role.COUNSELLOR:
+        reach &= Q(counsellor_id__in=account.caseload_ids)
+    if account and account.limited_at:
+        reach &= Q(college_id__in=account.college_ids)
+    return reach
+
+
 class StudentQuerySet(models.QuerySet["Student"]):
     def visible_to(self, account: Account | None) -> Self:
-        """The one rule of who reaches which students. None is the command line."""
-        students = self
-        if account and account.role == Role.COUNSELLOR:
-            students = students.filter(counsellor__in=Share.caseloads_of(account))
-        if account and account.limited_at:
-            students = students.filter(college__in=account.college_ids)
-        return students
+        return self.filter(reach_of(account))
 
     def with_number(self, number: str) -> Self:
         """The student who has this ID, or had it."""

@@ -100,12 +100,13 @@ def caseload_list(request: HttpRequest) -> HttpResponse:
     listed = Account.objects.counselling().filter(role=Role.COUNSELLOR) | Account.objects.filter(
         pk__among=[pk for pk in {*sizes, *shares} if pk]
     )
+    active = set(Account.objects.filter(is_active=True).values_list("pk", flat=True))
     page = page_of(request, listed.order_by("username"))
     context = {
         "form": form,
         "page": page,
         "rows": [(each, sizes.get(each.pk, 0), shares[each.pk]) for each in page],
-        "unassigned": students.filter(NO_COUNSELLOR).count(),
+        "unassigned": sum(size for pk, size in sizes.items() if pk not in active),
     }
     return render(request, "graduates/caseloads.html", context)
 

@@ -7,7 +7,6 @@ from django.utils.translation import gettext, gettext_lazy
 from employment.reports.base import Report
 from employment.reports.tables import Column, Row, Table
 from gradcast.templatetags.display import percent
-from graduates.cohort_choice import in_cohort
 from mining.learners.final_rates import LEVEL
 from mining.models import Listing, ListingQuerySet, TrainedModel
 from mining.outlook import Outlook, outlook_of
@@ -30,7 +29,7 @@ class ExpectedReport(Report):
             return []
         wording = Wording(model)
         self.notes += wording.warnings
-        whole, majors = outlook_of(self._listed().filter(in_cohort(self.scope.cohort)), wording)
+        whole, majors = outlook_of(self._listed(self.scope.groups()), wording)
         if whole.students and whole.expected_rate is None:
             self.notes.append(gettext("Expected rates need both placed and unplaced classes."))
         if whole.expected_rate is None:
@@ -51,15 +50,13 @@ class ExpectedReport(Report):
         title = gettext("Expected final placement rate")
         return [Table("by_major", title, gettext("Major"), columns, rows, note, drawn)]
 
-    def _listed(self) -> ListingQuerySet:
-        return Listing.objects.visible_to(self.scope.account).filter(self.scope.college_and_major())
+    def _listed(self, groups: dict[str, int | None]) -> ListingQuerySet:
+        return Listing.objects.visible_to(self.scope.account).filter(**groups)
 
     def _target(self) -> float | None:
         if self.scope.target:
             return self.scope.target
-        year = self.scope.year
-        earlier = self._listed().filter(cohort_id=year - 1) if year else None
-        last_year = None if earlier is None else outlook_of(earlier, None)[0].rate_so_far
+        last_year = outlook_of(self._listed(self.scope.last_years_groups()), None)[0].rate_so_far
         if last_year:
             note = gettext("The target is the rate that the cohort before has reached: %(rate)s.")
             self.notes.append(note % {"rate": percent(last_year, 1)})

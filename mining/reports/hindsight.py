@@ -13,7 +13,6 @@ from employment.reports.tables import Column, Row, Table
 from gradcast.forms import key_in
 from gradcast.frames import read_frame
 from gradcast.templatetags.display import percent_range
-from graduates.cohort_choice import in_cohort
 from graduates.models import Cohort, Major
 from graduates.models.students import CohortQuerySet
 from mining.models import DEFAULT_STUDY, Forecast, Listing, TrainedModel
@@ -71,7 +70,7 @@ class HindsightReport(Report):
     def _forecasts(self) -> QuerySet[Any]:
         # In an open cohort only the placed are final, which would flatter every forecast.
         listed = Listing.objects.visible_to(self.scope.account).counted()
-        listed = listed.filter(in_cohort(self.scope.cohort), self.scope.college_and_major())
+        listed = listed.filter(**self.scope.groups())
         finished = listed.exclude(cohort_id__in=Cohort.objects.open().years())
         forecasts = Forecast.objects.filter(
             student__in=finished.exclude(placed=None).values("pk"),

@@ -53,7 +53,7 @@ def student_list(request: HttpRequest, name: str) -> HttpResponseBase:
     if file_type := request.GET.get("export"):
         return export_list(request, form.listed(), wording, file_type)
 
-    page = page_of_keys(request, form.listed())
+    page = page_of_keys(request, form.listed(), form.page_size)
     context |= {
         "form": form,
         "list_name": name,

@@ -123,7 +123,7 @@ def test_the_page_the_api_and_the_workbook_agree(cast, language):
     for name, sheet in zip(settings.REPORTS, book, strict=True):
         page = cast.admin.browser.get(f"/reports/{name}/?cohort={THIS_YEAR}")
         assert "<b>Bolt" not in page.text
-        in_api, in_book = tables(cast.admin, name), iter(sheet.values)
+        in_api, in_book = tables(cast.admin, name), iter(list(sheet.values)[2:])
         for shown in page.context["tables"]:
             table = shown.table
             next(row for row in in_book if row[0] == table.title and not any(row[1:]))
