@@ -1,17 +1,10 @@
-"""Each student's averages, from all their attempts."""
+"""Each student's averages, from all their attempts, and as they stood after each term."""
 
-from collections.abc import Callable
-from typing import Any
-
-import numpy as np
 import pandas as pd
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
-from courses.models import Course, CourseType, Grade, GradeWord, Meaning
-from courses.terms import attempt_order, term_order
-from gradcast.frames import read_frame
-
-_PASSING = [Meaning.CREDIT, Meaning.EXEMPT]
+from courses.attempts import counted, credit_weights, in_parts, read_attempts, weighted_means
+from courses.models import Course, CourseType
 
 
 def course_averages(
@@ -23,60 +16,53 @@ def course_averages(
     only: Q | None = None,
 ) -> pd.DataFrame:
     """By student: a column for each course type, `overall`, and `failed` (courses not passed)."""
-    grades = Grade.objects.filter(only or Q(), student__among=students)
-    results = _course_results(grades, attempt_rule, pass_mark)
+    attempts = read_attempts(students, pass_mark, in_time=attempt_rule != "best", only=only)
+    results = counted(attempts, attempt_rule, ["student", "course"])
     scored = results[results["score"].notna()]
-    weight = _weights(scored) if by_credit else 1.0
-    parts = scored.assign(weight=weight, points=scored["score"] * weight)
+    weights = credit_weights(scored, ["student"]) if by_credit else pd.Series(1.0, scored.index)
 
     def average(of: pd.DataFrame) -> pd.Series:
-        sums = of.groupby("student")[["points", "weight"]].sum()
-        plain = of.groupby("student")["score"].mean()
-        # Courses without credit still give an average where a student has no others.
-        return (sums["points"] / sums["weight"]).fillna(plain).round(2)
+        return weighted_means(of, ["student"], weights[of.index])
 
-    columns = {kind: average(parts[parts["type"] == kind]) for kind in CourseType.values}
+    def of_type(kind: str) -> pd.DataFrame:
+        return scored[
+            scored["course"].isin(
+                list(Course.objects.filter(type=kind).values_list("pk", flat=True))
+            )
+        ]
+
+    columns = {kind: average(of_type(kind)) for kind in CourseType.values}
     failed = (~results["passed"]).groupby(results["student"]).sum()
-    return pd.DataFrame({**columns, "overall": average(parts), "failed": failed})
+    return pd.DataFrame({**columns, "overall": average(scored), "failed": failed})
 
 
-def _weights(results: pd.DataFrame) -> pd.Series:
-    """A course of unknown credit weighs what the student's others do on average."""
-    usual = results.groupby("student")["credits"].transform("mean")
-    return results["credits"].fillna(usual).fillna(1.0)
+def term_results(
+    students: list[int], *, attempt_rule: str, by_credit: bool, pass_mark: float
+) -> pd.DataFrame:
+    """By student and their own nth term: its `average`, and `credits` and `failed` by its end.
 
+    Each row rests on that term and earlier ones alone, so a later resit changes none of them.
+    """
+    parts = []
+    for part in in_parts(students):
+        attempts = read_attempts(part, pass_mark, in_time=True)
+        results = counted(
+            attempts[attempts["term"] >= 0], attempt_rule, ["student", "course", "term"]
+        )
+        scored, by_term = results[results["score"].notna()], ["student", "term"]
+        weights = credit_weights(scored, by_term) if by_credit else 1.0
 
-def _course_results(stored: QuerySet[Grade], attempt_rule: str, pass_mark: float) -> pd.DataFrame:
-    """A row for each student and course with a result: the attempt that counts."""
-    in_time = ["term", "attempt"] if attempt_rule != "best" else []
-    numbers = ["student", "course", "score", "word", "credits"]
-    grades = read_frame(stored, *numbers, *in_time)
-    grades = grades.astype(dict.fromkeys(numbers, float) | {"student": int, "course": int})
-    words = read_frame(GradeWord.objects.all(), "pk", "meaning", "score").set_index("pk")
-    courses = read_frame(Course.objects.order_by(), "pk", "type", "credits").set_index("pk")
-
-    def with_meaning(*meanings: str) -> pd.Series:
-        return grades["word"].isin(words.index[words["meaning"].isin(meanings)].astype(float))
-
-    score = grades["score"].fillna(grades["word"].map(words["score"].astype(float).to_dict()))
-    grades["score"] = score.astype(float).mask(with_meaning(Meaning.DEFERRED))
-    grades["passed"] = (grades["score"] >= pass_mark) | with_meaning(*_PASSING)
-    grades = grades[grades["score"].notna() | with_meaning(*_PASSING, Meaning.FAILED)]
-
-    if in_time:
-        keys = [_ranks(grades["attempt"], attempt_order), _ranks(grades["term"], term_order)]
-        order = np.lexsort(keys)[:: 1 if attempt_rule == "latest" else -1]
-    else:
-        # A pass without a score is better than a fail with one.
-        order = np.lexsort([grades["score"].fillna(-1), grades["passed"]])
-    ever_passed = grades.groupby(["student", "course"])["passed"].transform("any")
-    counted = grades.assign(passed=ever_passed).iloc[order]
-    counted = counted.drop_duplicates(["student", "course"], keep="last").sort_index()
-    course = courses.reindex(counted["course"]).set_axis(counted.index)
-    return counted.assign(
-        type=course["type"], credits=counted["credits"].fillna(course["credits"].astype(float))
-    )
-
-
-def _ranks(values: pd.Series, order: Callable[[str], Any]) -> pd.Series:
-    return values.map({value: rank for rank, value in enumerate(sorted(set(values), key=order))})
+        again = results[results.duplicated(["student", "course"], keep=False)].sort_values("term")
+        is_repeat = results.index.isin(again.index[again.duplicated(["student", "course"])])
+        passes = again[again["passed"]]
+        passed_before = results.index.isin(passes.index[passes.duplicated(["student", "course"])])
+        is_earned = results["passed"] & ~passed_before
+        steps = results[by_term].assign(
+            credits=results["credits"].where(is_earned, 0),
+            failed=(~is_repeat).astype(int) - is_earned,
+        )
+        terms = steps.groupby(by_term).sum().groupby("student").cumsum()
+        terms["average"] = weighted_means(scored, by_term, weights)
+        terms["number"] = terms.groupby("student").cumcount() + 1
+        parts.append(terms.droplevel("term").set_index("number", append=True))
+    return pd.concat(parts)

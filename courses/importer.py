@@ -9,14 +9,17 @@ from django.utils.translation import gettext_lazy as _
 
 from courses import wide_form
 from courses.cells import Attempt, GradeWords, KindOfCourse, Remark, Score
+from courses.group_scores import planned_groups
 from courses.models import (
     FIRST_ATTEMPT,
     MOST_CREDITS,
     Course,
     CourseGroup,
     Grade,
+    PlannedCourse,
     written_score,
 )
+from courses.plans import NO_YEAR, whose_plans
 from gradcast.frames import each_distinct, objects, read_frame
 from gradcast.importing.batch import Batch
 from gradcast.importing.cell_types import Code, Name, PersonName
@@ -147,12 +150,15 @@ class GradesImporter(StudentRecordsImporter):
         rows = batch.rows
         facts = rows[["course_code", *_COURSE_FACTS, "credits"]].drop_duplicates(keep="last")
         _note_disagreements(batch, facts)
+        groups = writer.named(CourseGroup, facts["course_group"])
+        # Where majors differ, each keeps its own in its plan.
+        is_disputed = groups.groupby(facts["course_code"]).transform("nunique") > 1
         courses = pd.DataFrame(
             {
                 "code": facts["course_code"],
                 "name": facts["course_name"],
                 "type": facts["course_type"],
-                "group_id": writer.named(CourseGroup, facts["course_group"]),
+                "group_id": groups.where(~is_disputed, None),
                 "credits": facts["credits"],
             }
         )
@@ -165,6 +171,10 @@ class GradesImporter(StudentRecordsImporter):
         )
         key = ["student_id", "course_id", "term", "attempt"]
         writer.upsert(Grade, grades, key, together=["score", "word_id"])
+        group_of = dict(zip(facts["course_group"], groups, strict=True))
+        _write_plans(
+            grades.assign(group_id=each_distinct(rows["course_group"], group_of.get)), writer
+        )
 
     def export_part(self, students: list[int]) -> pd.DataFrame:
         grades = Grade.objects.filter(student__among=students)
@@ -175,10 +185,28 @@ class GradesImporter(StudentRecordsImporter):
             course_code="course__code",
             course_name="course__name",
             course_type="course__type",
-            course_group="course__group__name",
+            student="student",
+            course="course",
             word="word__word",
         )
-        return rows.assign(score=objects(map(written_score, rows["score"], rows["word"])))
+        names = dict(CourseGroup.objects.values_list("pk", "name"))
+        groups = pd.Series(planned_groups(whose_plans(students), rows), rows.index)
+        return rows.assign(
+            score=objects(map(written_score, rows["score"], rows["word"])),
+            course_group=each_distinct(groups, names.get),
+        )
+
+
+def _write_plans(grades: pd.DataFrame, writer: Writer) -> None:
+    """The group that the file gives a course holds for its students' major and cohort."""
+    grades = grades[["student_id", "course_id", "group_id"]].dropna()
+    whose = whose_plans(grades["student_id"].unique().tolist()).reindex(grades["student_id"])
+    planned = grades.drop(columns="student_id").assign(
+        major_id=whose["major"].to_numpy(), cohort=whose["cohort"].fillna(NO_YEAR).to_numpy()
+    )
+    key = ["major_id", "cohort", "course_id"]
+    planned = planned.dropna().drop_duplicates(key, keep="last").astype(object)
+    writer.beside(PlannedCourse, planned, key)
 
 
 def _find_courses(batch: Batch) -> None:

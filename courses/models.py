@@ -4,10 +4,11 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
-from graduates.models.students import Named, Student
+from graduates.models.students import Major, Named, Student
 
 HIGHEST_SCORE = 100
 MOST_CREDITS = 120
+MOST_HOURS = 10_000
 FIRST_ATTEMPT = "1"
 LATER_SITTINGS = {
     "resit": pgettext_lazy("sitting", "resit"),
@@ -60,6 +61,47 @@ class Course(models.Model):
 
     def __str__(self) -> str:
         return self.name or self.code
+
+
+class PlanRow(models.Model):
+    """Part of a major's plan from one cohort on. See courses.plans."""
+
+    major = models.ForeignKey(Major, models.CASCADE, "%(class)s_set", verbose_name=_("major"))
+    # The year of graduation, or 0 for students who have none.
+    cohort = models.PositiveSmallIntegerField(_("cohort"))
+
+    class Meta:
+        abstract = True
+
+
+class PlannedCourse(PlanRow):
+    course = models.ForeignKey(Course, models.CASCADE, "+", verbose_name=_("course"))
+    group = models.ForeignKey(
+        CourseGroup, models.CASCADE, "planned", null=True, verbose_name=_("course group")
+    )
+
+    class Meta:
+        verbose_name = _("course in a major's plan")
+        verbose_name_plural = _("courses in majors' plans")
+        constraints = [
+            models.UniqueConstraint(fields=["major", "cohort", "course"], name="one_group_a_course")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.major}, {self.cohort}: {self.course}"
+
+
+class GroupHours(PlanRow):
+    group = models.ForeignKey(CourseGroup, models.CASCADE, "hours")
+    hours = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["major", "cohort", "group"], name="one_sum_of_hours")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.major}, {self.cohort}: {self.group}"
 
 
 class Meaning(models.TextChoices):

@@ -1,5 +1,8 @@
 """Deriving the employment summary and the spells from the records, set-wise."""
 
+from datetime import date
+from functools import cache
+
 import numpy as np
 import pandas as pd
 from django.db.models import Q
@@ -46,19 +49,14 @@ def _replace(model: type[Spell | Summary], students: list[int], rows: pd.DataFra
 
 def averages_under(rules: SummaryRules, students: list[int], only: Q | None = None) -> pd.DataFrame:
     """`course_averages` by the office's rules, with a row for each student, in their order."""
-    return course_averages(
-        students,
-        attempt_rule=rules.attempt_rule,
-        by_credit=rules.by_credit,
-        pass_mark=rules.pass_mark,
-        only=only,
-    ).reindex(students)
+    return course_averages(students, **rules.for_averages(), only=only).reindex(students)
 
 
 def _summarise(students: list[int], rules: SummaryRules) -> pd.DataFrame:
     averages = averages_under(rules, students)
     summaries = averages.drop(columns="failed").add_suffix("_score")
     summaries["failed_courses"] = averages["failed"].astype("Int64")
+    summaries["degree_due_on"] = _degree_due(students, rules)
     summaries["competition_points"] = _competition_points(students)
 
     given = read_frame(GivenSummary.objects.filter(student__among=students), "pk", *NUMBER_BEHIND)
@@ -98,6 +96,17 @@ def _spells(students: list[int]) -> pd.DataFrame:
         industry=rows["industry"].where(rows["industry"].notna(), ""),
         until=rows["since"].shift(-1).where(is_superseded, None),
     )
+
+
+def _degree_due(students: list[int], rules: SummaryRules) -> pd.Series:
+    @cache
+    def last_day(enrolled_on: date, years: float | None) -> date:
+        months = round((years or rules.usual_years) * 12) + rules.grace_months
+        return (pd.Timestamp(enrolled_on) + pd.DateOffset(months=months, days=-1)).date()
+
+    enrolled = Student.objects.among(students).exclude(enrolled_on=None)
+    rows = enrolled.values_list("pk", "enrolled_on", "programme_years")
+    return pd.Series({pk: last_day(*facts) for pk, *facts in rows}, dtype=object)
 
 
 def _competition_points(students: list[int]) -> pd.Series:

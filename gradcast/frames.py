@@ -42,6 +42,25 @@ def read_frame(queryset: QuerySet[Any], *fields: str, **renamed: str) -> pd.Data
     return pd.DataFrame(rows, columns=[*fields, *renamed], dtype=object)
 
 
+def read_columns(queryset: QuerySet[Any], numbers: list[str], texts: list[str]) -> pd.DataFrame:
+    """For millions of rows: floats and categories, with no Python object for each cell kept."""
+    kinds = dict.fromkeys(numbers, "float64") | dict.fromkeys(texts, "category")
+    statement, values = queryset.order_by().values_list(*kinds).query.sql_with_params()
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor != "postgresql":
+            cursor.execute(statement, values)
+            return pd.DataFrame(cursor.fetchall(), columns=list(kinds)).astype(kinds)
+        text = io.BytesIO()
+        cursor.copy_expert(
+            b"COPY (%s) TO STDOUT CSV HEADER" % cursor.mogrify(statement, values), text
+        )
+    text.seek(0)
+    missing = {name: [""] for name in numbers}
+    return pd.read_csv(
+        text, header=0, names=list(kinds), dtype=kinds, keep_default_na=False, na_values=missing
+    )
+
+
 def insert_frame(model: type[Model], frame: pd.DataFrame) -> None:
     """Insert rows in the frame's order. JSON columns may hold text that is already JSON."""
     _insert(model._meta.db_table, _fields(model, frame), frame)

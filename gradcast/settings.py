@@ -76,6 +76,8 @@ IMPORTERS = {
 }
 STUDIES = {
     "employment": "mining.studies.employment.EmploymentStudy",
+    "graduation": "mining.studies.graduation.GraduationStudy",
+    "curriculum": "mining.studies.curriculum.CurriculumStudy",
     "table": "mining.studies.uploaded.TableStudy",
 }
 REPORTS = {
@@ -84,6 +86,7 @@ REPORTS = {
     "destinations": "employment.reports.destinations.DestinationsReport",
     "associations": "employment.reports.associations.AssociationsReport",
     "hindsight": "mining.reports.hindsight.HindsightReport",
+    "graduation": "mining.reports.graduation.GraduationReport",
     "quality": "employment.reports.quality.QualityReport",
 }
 # Each is asked once a day for the jobs that are due.

@@ -42,6 +42,7 @@ urlpatterns = [
     path("imports/templates/<slug:kind>/", imports.template, name="import-template"),
     path("exports/<slug:kind>/", imports.export, name="export"),
     path("", include("graduates.urls")),
+    path("", include("courses.urls")),
     path("", include("employment.urls")),
     path("", include("mining.urls")),
     path("api/v1/", include((api, "api"))),

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -35,6 +36,7 @@ def merge_students(*, kept: Student, duplicate: Student, by: Account) -> None:
         set_aside = [*_differences(kept, duplicate), *_move_records(duplicate, kept)]
         _fill_blanks(kept, duplicate)
         kept.extra = duplicate.extra | kept.extra
+        kept.term_averages = duplicate.term_averages | kept.term_averages
         kept.opted_out |= duplicate.opted_out
         duplicate.delete()
         kept.save()
@@ -53,8 +55,7 @@ def merge_named(*, kept: Mergeable, duplicates: Sequence[Mergeable], by: Account
         aliases = [line for each in (kept, *duplicates) for line in each.aliases.splitlines()]
         for duplicate in duplicates:
             for link in _links_to(kept):
-                rows = link.related_model._default_manager.filter(**{link.field.name: duplicate})
-                rows.update(**{link.field.name: kept})
+                _move_all(link, duplicate, kept)
             _fill_blanks(kept, duplicate)
             duplicate.delete()
         kept.aliases = "\n".join(dict.fromkeys([*aliases, *names]))
@@ -99,16 +100,25 @@ def _differences(kept: Model, duplicate: Model) -> list[str]:
     ]
 
 
+def _move_all(link: Any, duplicate: Model, kept: Model) -> list[Any]:
+    """Point each row at the kept record, and return those that would clash with its own."""
+    rows, move = link.related_model._default_manager, {link.field.name: kept}
+
+    def moved(which: Any) -> bool:
+        with suppress(IntegrityError), transaction.atomic():
+            which.update(**move)
+            return True
+        return False
+
+    theirs = rows.filter(**{link.field.name: duplicate})
+    return [] if moved(theirs) else [row for row in theirs if not moved(rows.filter(pk=row.pk))]
+
+
 def _move_records(duplicate: Student, kept: Student) -> Iterator[str]:
     """Move each row that can be moved, and describe those that clash with the kept student's."""
     for link in _links_to(kept):
-        rows = link.related_model._default_manager
-        for row in rows.filter(student=duplicate):
-            try:
-                with transaction.atomic():
-                    rows.filter(pk=row.pk).update(student=kept)
-            except IntegrityError:
-                values = ", ".join(f"{label}: {value}" for label, value in described(row).items())
-                yield f"{row._meta.verbose_name} ({values})"
-                if hasattr(row, "absorb"):
-                    rows.get(student=kept).absorb(row)
+        for row in _move_all(link, duplicate, kept):
+            values = ", ".join(f"{label}: {value}" for label, value in described(row).items())
+            yield f"{row._meta.verbose_name} ({values})"
+            if hasattr(row, "absorb"):
+                type(row).objects.get(student=kept).absorb(row)

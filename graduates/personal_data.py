@@ -13,7 +13,7 @@ def described(record: Model) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for field in record._meta.concrete_fields:
         value = None if field.generated else getattr(record, field.name)
-        if field.primary_key or isinstance(value, Student) or value in (None, ""):
+        if field.primary_key or isinstance(value, Student) or value in (None, "", {}):
             continue
         if field.name == "extra":
             values |= value

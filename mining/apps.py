@@ -20,7 +20,7 @@ def _refresh_forecasts(students: list[int] | None, bears_on: int, **_: object) -
     from mining.listing import refresh_listing
     from mining.models import TrainedModel
 
-    published = TrainedModel.objects.filter(is_published=True)
+    published = TrainedModel.objects.light().filter(is_published=True)
     for model in published if bears_on >= Bearing.FORECASTS else ():
         # Imported late, so that starting up does not load the learners.
         from mining.forecasting import refresh_forecasts

@@ -8,7 +8,7 @@ from gradcast.commands import GradcastCommand
 from gradcast.errors import RefusalError
 from mining.jobs import training_job
 from mining.learners import LEARNER_NAMES
-from mining.models import DEFAULT_ALGORITHM, TrainedModel
+from mining.models import TrainedModel
 from mining.options import SEARCH
 from mining.wording import Wording, verdict
 
@@ -26,7 +26,7 @@ def _weight(text: str) -> tuple[str, float]:
 class TrainingCommand(GradcastCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("--algorithm", default=DEFAULT_ALGORITHM, help=", ".join(LEARNER_NAMES))
+        add("--algorithm", default="", help=f"{', '.join(LEARNER_NAMES)}; default: the study's")
         add("--json", action="store_true", dest="as_json", help="print the model as JSON")
         add("--leave-out", help="do not use this attribute", **REPEATABLE)
         add(
@@ -73,5 +73,9 @@ class TrainingCommand(GradcastCommand):
                 for key, a in model.adjustments.items()
             ),
             *wording.differences,
+            *(
+                f"As of term {each['term']}: accuracy {each['accuracy']:.3f}, AUC {each['auc']:.3f}, on {each['rows']:,} held-out students."
+                for each in model.by_term()
+            ),
         ]
         self.stdout.write("\n".join(lines))

@@ -51,23 +51,29 @@ def refresh_forecasts(model: TrainedModel, students: list[int] | None) -> None:
     """Forecast those of the students whose outcome is open, and withdraw the others' forecasts."""
     study, now = model.load_study(), next_change()
     waiting = list(study.awaiting_forecast().among(students).values_list("pk", flat=True))
+    stages = study.stage_of(waiting).dropna()
     stored = Forecast.objects.filter(study=model.study)
     theirs = stored if students is None else stored.filter(student__among=students)
-    theirs.filter(withdrawn_at=None).exclude(student__among=waiting).update(withdrawn_at=now)
+    ended = theirs.filter(withdrawn_at=None).exclude(student__among=stages.index.tolist())
+    ended.update(withdrawn_at=now)
     _forget_opted_out(model.study, students)
 
-    forecaster = Forecaster(model)
-    for start in range(0, len(waiting), _STUDENTS_AT_ONCE):
-        part = waiting[start : start + _STUDENTS_AT_ONCE]
-        inputs = study.values(Student.objects.among(part), forecaster.attributes)
-        rows = forecaster.rows(inputs).reset_index(names="student_id")
-        stored.filter(student__among=part).delete()
-        insert_frame(Forecast, rows.assign(study=model.study, model_id=model.pk, made_at=now))
-
     # A handful of edits cannot move a whole cohort, and should not wait for it to be read.
-    if students is None or len(students) >= study.fewest_rows:
-        model.drift = drift(model.profile, study.waiting_values(forecaster.attributes))
-        model.save(update_fields=["drift"])
+    is_many = students is None or len(students) >= study.fewest_rows
+    for member in model.family().light():
+        judged = stages.index[stages == member.stage].tolist()
+        if not (judged or is_many):
+            continue
+        forecaster, staged = Forecaster(member), study.as_of(member.stage)
+        for start in range(0, len(judged), _STUDENTS_AT_ONCE):
+            part = judged[start : start + _STUDENTS_AT_ONCE]
+            inputs = staged.values(Student.objects.among(part), forecaster.attributes)
+            rows = forecaster.rows(inputs).reset_index(names="student_id")
+            stored.filter(student__among=part).delete()
+            insert_frame(Forecast, rows.assign(study=model.study, model_id=member.pk, made_at=now))
+        if is_many:
+            member.drift = drift(member.profile, staged.waiting_values(forecaster.attributes))
+            member.save(update_fields=["drift"])
 
 
 def _forget_opted_out(study: str, students: list[int] | None) -> None:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from mining.learners import LEARNER_NAMES
-from mining.models import DEFAULT_ALGORITHM
+from mining.models import DEFAULT_ALGORITHM, DEFAULT_STUDY, GRADUATION_STUDY
 from mining.options import SEARCH
 from mining.studies import study_named
 
@@ -24,6 +24,7 @@ _DESCRIPTIONS = {
     "ensemble": _("best chances, no single tree"),
 }
 _ALGORITHMS = [(name, format_lazy("{}: {}", name, _DESCRIPTIONS[name])) for name in LEARNER_NAMES]
+_AS_CHOSEN = {"add", "bands", "leave_out", "allow_protected"}
 _FOR_CLASS = "class:"
 
 
@@ -75,9 +76,11 @@ class TrainingForm(_AlgorithmForm):
     )
     allow_suspect = _suspects_field()
 
-    def __init__(self, data: Any = None) -> None:
-        super().__init__(data, label_suffix="")
-        study = study_named()
+    def __init__(self, data: Any = None, study_name: str = "") -> None:
+        self.study = study = study_named(
+            GRADUATION_STUDY if study_name == GRADUATION_STUDY else DEFAULT_STUDY
+        )
+        super().__init__(data, label_suffix="", initial={"algorithm": study.default_algorithm})
         attributes = study.attributes()
         self._keys = {each.label: each.key for each in attributes}
         fields: dict[str, Any] = self.fields
@@ -91,13 +94,16 @@ class TrainingForm(_AlgorithmForm):
                 for each in study.classes()
             ),
         ]
+        if study.name == GRADUATION_STUDY:
+            del fields["add"], fields["bands"]
 
     def further_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in {"algorithm", "publish"}]
 
     def options(self) -> dict[str, Any]:
         chosen = self.cleaned_data
-        return {name: chosen[name] for name in ("add", "bands", "leave_out", "allow_protected")} | {
+        return {name: chosen[name] for name in chosen.keys() & _AS_CHOSEN} | {
+            "study": self.study.name,
             "allow_suspect": [self._keys.get(name, name) for name in chosen["allow_suspect"]],
             "adjustments": SEARCH if chosen["search"] else {},
             "adjust_for": chosen["search"].partition(_FOR_CLASS)[2],

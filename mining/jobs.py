@@ -9,7 +9,7 @@ from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
 from gradcast.runs.queue import Job
 from mining.learners import LEARNER_NAMES
-from mining.models import DEFAULT_ALGORITHM, DEFAULT_STUDY, TrainedModel
+from mining.models import DEFAULT_STUDY, GRADUATION_STUDY, TrainedModel
 from mining.options import TrainingOptions
 from mining.studies import study_named
 from mining.studies.base import Study
@@ -18,10 +18,11 @@ from mining.studies.base import Study
 def training_job(
     *,
     study: str = DEFAULT_STUDY,
-    algorithm: str = DEFAULT_ALGORITHM,
+    algorithm: str = "",
     publish: bool = False,
     **options: Any,
 ) -> Job:
+    algorithm = algorithm or study_named(study).default_algorithm
     chosen = _checked(study, [algorithm], TrainingOptions(**options))
     if publish:
         _check_publishable(chosen)
@@ -51,6 +52,7 @@ def comparison_job(
 
 def publishing_job(model: TrainedModel) -> Job:
     _check_publishable(model.load_study())
+    model = model.lead or model
     return Job(
         "mining.forecasting.publish",
         Phrase("Publish model %(number)s", number=model.pk),
@@ -59,7 +61,7 @@ def publishing_job(model: TrainedModel) -> Job:
 
 
 def due_withdrawals(today: date) -> list[Job]:
-    title = Phrase("Withdraw the forecasts of a cohort that has closed")
+    title = Phrase("Withdraw the forecasts whose time has passed")
     return [
         Job("mining.forecasting.withdraw_settled", title, {"model_id": model.pk})
         for model in TrainedModel.objects.light().filter(is_published=True)
@@ -78,6 +80,8 @@ def _checked(name: str, algorithms: Sequence[str], options: TrainingOptions) -> 
             )
         )
     options.check(algorithms)
+    if options.term and name != GRADUATION_STUDY:
+        raise RefusalError(Phrase("Only the study graduation goes by terms."))
     added = dict.fromkeys(map(study_named(name, options).key_to_add, options.add))
     return study_named(name, replace(options, add=list(added)))
 

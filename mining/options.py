@@ -6,6 +6,7 @@ from typing import Any
 
 from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
+from graduates.models.students import MOST_TERMS
 
 SEARCH = "auto"
 
@@ -22,6 +23,10 @@ class TrainingOptions:
     adjustments: Mapping[str, float] | str = field(default_factory=dict)
     adjust_for: str = ""
     priorities: Mapping[str, float] = field(default_factory=dict)
+    # For `graduation`: the last term that a model may see.
+    term: int = 0
+    # For `curriculum`: the major's primary key, or None for all students.
+    major: int | None = None
     # For a study of an uploaded table.
     table: int | None = None
     target: str = ""
@@ -43,6 +48,8 @@ class TrainingOptions:
     def check(self, algorithms: Sequence[str]) -> None:
         if (self.adjustments or self.adjust_for) and "corr-id3" not in algorithms:
             raise RefusalError(Phrase("Only corr-id3 has adjustment coefficients."))
+        if not 0 <= self.term <= MOST_TERMS:
+            raise RefusalError(Phrase("A term is a number from 1 to %(most)s.", most=MOST_TERMS))
         if self.priorities and "priority-id3" not in algorithms:
             raise RefusalError(Phrase("Only priority-id3 has priorities."))
         if not isinstance(self.adjustments, str):

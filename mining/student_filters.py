@@ -131,6 +131,7 @@ class ListFilter(StudentFilter):
             ("unplaced", _("Reported unplaced")),
             ("pending", _("Waiting for approval")),
             ("settled", _("Settled")),
+            ("late", _("May graduate late")),
             ("left", _("Deferred or withdrawn")),
         ],
         required=False,
@@ -169,12 +170,14 @@ class ListFilter(StudentFilter):
             "open": is_open,
             "unplaced": is_provisional,
             "pending": lambda: Q(pk__in=waiting().values("student")),
+            "late": lambda: Q(late_risk__isnull=False),
             "settled": lambda: ~is_open(),
         }
         rows = rows.filter(by_outcome.get(chosen["outcome"], Q)())
         if chosen["predicted"]:
             rows = rows.filter(is_open(), predicted=chosen["predicted"])
-        return rows.order_by({"name": "name", "id": "number"}.get(chosen["sort"], "rank"), "pk")
+        by_risk = "-late_risk" if chosen["outcome"] == "late" else "rank"
+        return rows.order_by({"name": "name", "id": "number"}.get(chosen["sort"], by_risk), "pk")
 
     def _behind_figure(self) -> Keys:
         query = QueryDict(self.cleaned_data["behind"])

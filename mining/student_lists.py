@@ -12,7 +12,8 @@ from employment.models import Case, OutcomeClass, Submission
 from employment.review import waiting
 from gradcast.sheets.writing import Sheet
 from graduates.models import Student
-from mining.models import Forecast
+from mining.late_warnings import LateWarning
+from mining.models import Forecast, Listing
 from mining.wording import Wording
 
 _EXPORTED_AT_ONCE = 2_000
@@ -26,6 +27,9 @@ class StudentRow:
     pending: Submission | None
     forecast: Forecast | None
     wording: Wording | None
+    late_risk: float | None
+    # In place of the forecast's reason, in a list of those who may graduate late.
+    warning: LateWarning | None = None
 
     @property
     def predicted(self) -> Any:
@@ -37,6 +41,8 @@ class StudentRow:
 
     @property
     def reason(self) -> tuple[str, str] | None:
+        if self.warning:
+            return self.warning.reason
         return self.wording.in_brief(self.forecast) if self.wording and self.forecast else None
 
 
@@ -46,6 +52,7 @@ def rows_of(ids: list[int], wording: Wording | None) -> list[StudentRow]:
     by_id = {student.pk: student for student in students}
     classes = OutcomeClass.objects.in_bulk()
     pending = {each.student_id: each for each in waiting().filter(student__among=ids)}
+    late = dict(Listing.objects.filter(pk__among=ids).values_list("pk", "late_risk"))
     forecasts: dict[int, Forecast] = {}
     if wording:
         current = wording.study.current_forecasts().filter(model=wording.model, student__among=ids)
@@ -58,6 +65,7 @@ def rows_of(ids: list[int], wording: Wording | None) -> list[StudentRow]:
             pending=pending.get(student.pk),
             forecast=forecasts.get(student.pk),
             wording=wording,
+            late_risk=late.get(student.pk),
         )
         for student in (by_id[pk] for pk in ids if pk in by_id)
     ]

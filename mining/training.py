@@ -1,6 +1,6 @@
 """Training a study's model with its held-out evaluation, and comparing algorithms on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -35,63 +35,92 @@ _REASONS_TO_DROP = (
 def train(
     work: Work, study_name: str, options: dict[str, Any], algorithm: str, publish: bool
 ) -> None:
-    study, table = _gather(work, study_name, options)
+    work.report(0.05, Phrase("Gathering the records"))
+    stages = study_named(study_name, TrainingOptions(**options)).stages()
+    share = 0.75 / len(stages)
+    *earlier, lead = (
+        learn(
+            work, study, usable_table(study), algorithm, 0.1 + done * share, share, publish=publish
+        )
+        for done, study in enumerate(stages)
+    )
+    work.report(
+        0.85,
+        Phrase("Storing the model and its forecasts") if publish else Phrase("Storing the model"),
+    )
+    with work.committing():
+        store(work, lead, earlier)
+        if publish:
+            make_published(lead, work.run.owner)
+        work.result = {"model": lead.pk}
 
-    work.report(0.15, Phrase("Learning"))
+
+def learn(
+    work: Work,
+    study: Study,
+    table: StudyTable,
+    algorithm: str,
+    progress: float,
+    share: float,
+    *,
+    publish: bool = False,
+) -> TrainedModel:
+    """A model with its held-out evaluation, not yet stored. It takes this `share` of the run."""
+    work.report(progress, Phrase("Learning"))
     learner = _learner(algorithm, study)
     predictor = predictor_of(learner.fit(table.frame, table.labels))
     held_out: list[pd.DataFrame] = []
+    testing = Phrase("Testing on rows that the model has not seen")
     evaluation = evaluate(
         learner,
         table.frame,
         table.labels,
         cohorts=table.cohorts,
         groups=table.groups,
-        on_progress=_progress(
-            work, 0.3, 0.8, Phrase("Testing on rows that the model has not seen")
-        ),
+        folds=study.folds,
+        on_progress=_progress(work, progress + share / 4, progress + share, testing),
         on_backtest=held_out.append,
     )
-    rate_backtest = study.backtest_rates(table, held_out[0]) if held_out else None
     shape = profile(table.frame)
-
-    work.report(
-        0.85,
-        Phrase("Storing the model and its forecasts") if publish else Phrase("Storing the model"),
+    return TrainedModel(
+        **_facts(work, study, table, _missing_notes(table, predictor.missing_report())),
+        algorithm=algorithm,
+        classes=predictor.classes,
+        class_counts=table.labels.value_counts()[predictor.classes].tolist(),
+        predictor=predictor.to_json(),
+        make_up="" if isinstance(predictor, Tree) else predictor.describe(),
+        leaves=learner.get_n_leaves(),
+        importances=list(predictor.importances().items()),
+        evaluation=evaluation,
+        sweep=getattr(learner, "sweep_", None),
+        rate_backtest=study.backtest_rates(table, held_out[0]) if held_out else None,
+        profile=shape,
+        # Publishing measures it.
+        drift=[] if publish else drift(shape, study.waiting_values(table.attributes)),
+        caveat=table.caveat,
     )
-    with work.committing():
-        model = TrainedModel.objects.create(
-            **_facts(work, study, table, _missing_notes(table, predictor.missing_report())),
-            algorithm=algorithm,
-            classes=predictor.classes,
-            class_counts=table.labels.value_counts()[predictor.classes].tolist(),
-            predictor=predictor.to_json(),
-            make_up="" if isinstance(predictor, Tree) else predictor.describe(),
-            leaves=learner.get_n_leaves(),
-            importances=list(predictor.importances().items()),
-            evaluation=evaluation,
-            sweep=getattr(learner, "sweep_", None),
-            rate_backtest=rate_backtest,
-            profile=shape,
-            # Publishing measures it.
-            drift=[] if publish else drift(shape, study.waiting_values(table.attributes)),
-            caveat=table.caveat,
+
+
+def store(work: Work, lead: TrainedModel, earlier: Sequence[TrainedModel] = ()) -> None:
+    lead.save()
+    for model in earlier:
+        model.lead = lead
+        model.save()
+    attributes = [each for model in (lead, *earlier) for each in model.attributes]
+    if protected := list(dict.fromkeys(each["label"] for each in attributes if each["protected"])):
+        audit(
+            work.run.owner,
+            gettext_noop("Trained on protected attributes"),
+            Phrase("%(model)s: %(labels)s", model=lead.title, labels=protected),
         )
-        if protected := [each.label for each in table.attributes if each.protected]:
-            audit(
-                work.run.owner,
-                gettext_noop("Trained on protected attributes"),
-                Phrase("%(model)s: %(labels)s", model=model.title, labels=protected),
-            )
-        if publish:
-            make_published(model, work.run.owner)
-        work.result = {"model": model.pk}
 
 
 def compare_algorithms(
     work: Work, study_name: str, options: dict[str, Any], algorithms: list[str]
 ) -> None:
-    study, table = _gather(work, study_name, options)
+    work.report(0.05, Phrase("Gathering the records"))
+    study = study_named(study_name, TrainingOptions(**options)).stages()[-1]
+    table = usable_table(study)
     compared = compare(
         {name: _learner(name, study) for name in algorithms},
         table.frame,
@@ -108,12 +137,6 @@ def compare_algorithms(
         work.result = {"comparison": comparison.pk}
 
 
-def _gather(work: Work, study_name: str, options: dict[str, Any]) -> tuple[Study, StudyTable]:
-    work.report(0.05, Phrase("Gathering the records"))
-    study = study_named(study_name, TrainingOptions(**options))
-    return study, usable_table(study)
-
-
 def _learner(algorithm: str, study: Study) -> Any:
     return make_learner(algorithm, **study.options.learner_parameters(algorithm))
 
@@ -123,7 +146,7 @@ def _progress(work: Work, start: float, end: float, step: str) -> Callable[[int,
 
 
 def _facts(work: Work, study: Study, table: StudyTable, more_notes: list[str]) -> dict[str, Any]:
-    synthetic = study.forecasts_students and is_synthetic()
+    synthetic = study.options.table is None and is_synthetic()
     notes: list[str] = [
         Phrase("It learnt from synthetic records, and says nothing of real students.")
     ] * synthetic

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from mining.views import actions, comparisons, dashboard, lists, models, students
+from mining.views import actions, comparisons, curriculum, dashboard, lists, models, students
 
 urlpatterns = [
     path("", dashboard.home, name="home"),
@@ -13,6 +13,11 @@ urlpatterns = [
     path("students/<int:pk>/", students.student_detail, name="student"),
     path("students/<int:pk>/what-if/", students.what_if, name="what-if"),
     path("students/<int:pk>/do/<slug:action>/", actions.act, name="act"),
+    path("students/<int:pk>/advice/", curriculum.student_advice, name="student-advice"),
+    path("curriculum/", curriculum.major_list, name="curriculum"),
+    path("curriculum/analyse/", curriculum.analyse, name="analyse-curriculum"),
+    path("curriculum/advice/<int:pk>/", curriculum.advice_detail, name="advice"),
+    path("curriculum/majors/<int:pk>/change/", curriculum.plan_change, name="plan-change"),
     path("models/", models.model_list, name="models"),
     path("models/train/", models.train, name="train"),
     path("models/mine/", models.mine, name="mine"),

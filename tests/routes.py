@@ -10,7 +10,7 @@ from django.urls import URLResolver, get_resolver
 from employment.models import Contact, Snapshot, Submission
 from gradcast.models import Account, Import, Run, Token
 from graduates.models import Share, Student
-from mining.models import Comparison, SavedFilter, TrainedModel
+from mining.models import Advice, Comparison, SavedFilter, TrainedModel
 from mining.views.actions import ACTIONS
 
 # A route with one of these in it is a route for each of the values.
@@ -34,12 +34,13 @@ def routes(student: Student) -> Iterator[tuple[str, str]]:
         "filters": SavedFilter.objects.all(),
         "imports": Import.objects.all(),
         "runs": Run.objects.all(),
+        "advice": Advice.objects.all(),
         "shares": Share.objects.all(),
         "snapshots": Snapshot.objects.all(),
         "tokens": Token.objects.all(),
     }
     keys = {name: each.values_list("pk", flat=True).first() or 0 for name, each in rows.items()}
-    keys |= {"students": student.pk, "cohorts": student.cohort_id}
+    keys |= {"students": student.pk, "cohorts": student.cohort_id, "majors": student.major_id}
     fixed = {"<slug:kind>": "awards", "<slug:file_type>": "svg", "<uidb64>": "x", "<token>": "x"}
     for name, path in _patterns(get_resolver().url_patterns, "/", ""):
         path = re.sub(r"\(\?P<student_id>.*?\)", student.number, path)

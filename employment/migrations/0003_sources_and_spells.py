@@ -21,6 +21,17 @@ def fill_in(apps: Any, schema_editor: Any) -> None:
             entries.filter(pk=own.pk).update(at=entry.at)
         entry.delete()
 
+    # Each major keeps the groups that its courses had, whatever later files say of other majors.
+    planned = apps.get_model("courses", "PlannedCourse")
+    grades = apps.get_model("courses", "Grade").objects.exclude(course__group=None)
+    taken = grades.exclude(student__major=None).values_list(
+        "student__major", "student__cohort", "course", "course__group"
+    )
+    planned.objects.bulk_create(
+        planned(major_id=major, cohort=cohort or 0, course_id=course, group_id=group)
+        for major, cohort, course, group in taken.distinct()
+    )
+
     if apps.get_model("graduates", "Student").objects.exists():
         facts = {"summaries_are_stale": True, "changed_at": timezone.now()}
         apps.get_model("gradcast", "Installation").objects.update_or_create(facts, id=1)
@@ -30,6 +41,7 @@ class Migration(migrations.Migration):
     dependencies = [
         ("admin", "0003_logentry_add_action_flag_choices"),
         ("contenttypes", "0002_remove_content_type_name"),
+        ("courses", "0002_counselling"),
         ("employment", "0002_counselling"),
         ("gradcast", "0002_counselling"),
     ]

@@ -1,7 +1,7 @@
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from django.core.validators import RegexValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.db.models import F, Q
 from django.utils.text import format_lazy
@@ -52,6 +52,16 @@ class SummaryRules(models.Model):
     excellent_from = models.FloatField(_("excellent from score"), default=85)
     moderate_from = models.FloatField(_("moderate from competition points"), default=1)
     strong_from = models.FloatField(_("strong from competition points"), default=4)
+    usual_years = models.FloatField(
+        _("programme length in years, where a student has none"),
+        default=4,
+        validators=[MinValueValidator(0.5), MaxValueValidator(10)],
+    )
+    grace_months = models.PositiveSmallIntegerField(
+        _("months after the programme's end that still count as on time"),
+        default=4,
+        validators=[MaxValueValidator(24)],
+    )
 
     class Meta:
         verbose_name = _("grade bands and rules")
@@ -69,6 +79,10 @@ class SummaryRules(models.Model):
 
     def __str__(self) -> str:
         return gettext("Grade bands and rules")
+
+    def for_averages(self) -> dict[str, Any]:
+        """The arguments of the functions in courses.averages."""
+        return {name: getattr(self, name) for name in ("attempt_rule", "by_credit", "pass_mark")}
 
     def band_of(self, band: str, number: float) -> str:
         return next(name for name, cut in self.cuts(band) if number >= cut)
@@ -143,6 +157,7 @@ class Summary(models.Model):
     outcome_class = models.ForeignKey(
         OutcomeClass, models.SET_NULL, verbose_name=_("outcome class"), null=True
     )
+    degree_due_on = models.DateField(_("last day to graduate on time"), null=True)
     # The class's own mark, so that lists need no join.
     placed = models.BooleanField(_("placed"), null=True)
     size_assumed = models.BooleanField(_("size assumed"), null=True)

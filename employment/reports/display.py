@@ -42,7 +42,7 @@ def as_text(value: Any, kind: Kind) -> str:
 def shown_tables(report: Report, *, linked: bool = True) -> list[ShownTable]:
     scope = urlencode(report.scope.query() | {"report": report.name})
     start = f"{reverse('students')}?{urlencode({'behind': scope})}" if linked else ""
-    return [_shown(table, _links(table, start)) for table in report.tables]
+    return [shown_table(table, start) for table in report.tables]
 
 
 def _links(table: Table, start: str) -> list[dict[str, str]]:
@@ -71,7 +71,9 @@ def _picks(where: Where) -> str:
     )
 
 
-def _shown(table: Table, links: list[dict[str, str]]) -> ShownTable:
+def shown_table(table: Table, start: str = "") -> ShownTable:
+    """`start` is the beginning of each figure's link. Without one, no figure has a link."""
+    links = _links(table, start)
     rows = [
         (row.name, mark_safe("".join(_cell(row, c, own.get(c.key)) for c in table.columns)))
         for row, own in zip(table.rows, links, strict=True)

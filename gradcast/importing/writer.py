@@ -72,6 +72,10 @@ class Writer:
         ids, _, _ = self._write(model, distinct, [key], (), only_fill)
         return each_distinct(rows[key], dict(zip(distinct[key], ids, strict=True)).__getitem__)
 
+    def beside(self, model: type[Model], rows: pd.DataFrame, key: Sequence[str]) -> None:
+        """Create or update records that follow from the batch as a whole, and not from a row."""
+        self._write(model, rows, key, (), list(rows.columns) if self.limited else ())
+
     def named(self, model: type[Model], names: pd.Series, key: str = "name") -> pd.Series:
         return self.share(model, names.to_frame(key), key)
 

@@ -16,7 +16,7 @@ from gradcast.importing.cell_types import Code, Email, Name, PersonName
 from gradcast.importing.declaration import Column, importer_for
 from gradcast.importing.writer import Writer
 from gradcast.spelling import Spellings, fold, letters
-from graduates.importers import cells
+from graduates.importers import cells, study_time
 from graduates.importers.extras import extra_columns, read_extras, write_attributes
 from graduates.importers.students import (
     NAME_ALIASES,
@@ -31,6 +31,7 @@ from graduates.models import Cohort, College, ExtraAttribute, Major, Student
 _AS_GIVEN = [
     *("name", "gender", "id_card", "political_status", "origin", "class_cadre"),
     *("english_level", "email", "phone", "standing"),
+    *(column.name for column in study_time.FIELDS),
 ]
 
 
@@ -107,7 +108,12 @@ class GraduatesImporter(StudentRecordsImporter):
         ),
         Column("standing", cells.STANDING, "学籍状态, XJZT, enrolment status, enrollment status"),
         Column("counsellor", cells.CounsellorAccount(), "辅导员, FDY, counselor, adviser, advisor"),
+        *study_time.FIELDS,
+        *study_time.TERM_AVERAGES,
     ]
+
+    def export_headers(self) -> list[str]:
+        return list(dict.fromkeys([*super().export_headers(), *study_time.headers_in_use()]))
 
     def known_open_columns(self) -> list[str]:
         return list(ExtraAttribute.objects.values_list("name", flat=True))
@@ -135,6 +141,7 @@ class GraduatesImporter(StudentRecordsImporter):
         )
         rows["name"] = rows["name"].where(rows["name"].notna(), parts)
         rows["extra"] = read_extras(batch)
+        study_time.resolve(batch)
         self._reject_lost_zeros(batch, roster)
         self._note_odd_ids(batch)
         self._list_absent_students(batch)
@@ -172,7 +179,7 @@ class GraduatesImporter(StudentRecordsImporter):
     def write_students(self, batch: Batch, writer: Writer) -> pd.Series:
         rows = batch.rows
         write_attributes(batch, writer)
-        students = rows[[*_AS_GIVEN, "extra"]].assign(
+        students = rows[[*_AS_GIVEN, "extra", "term_averages"]].assign(
             number=rows["student_id"],
             major_id=writer.named(Major, rows["major"]),
             college_id=writer.named(College, rows["college"]),
@@ -186,6 +193,7 @@ class GraduatesImporter(StudentRecordsImporter):
             Student.objects.among(students).order_by("number"),
             "pk",
             "extra",
+            "term_averages",
             *_AS_GIVEN,
             student_id="number",
             major="major__name",
@@ -196,6 +204,8 @@ class GraduatesImporter(StudentRecordsImporter):
         rows["id_card"] = each_distinct(rows["id_card"], mask_stored)
         rows["class_cadre"] = each_distinct(rows["class_cadre"], lambda is_: "yes" if is_ else "no")
         extras = extra_columns(rows.pop("extra"), list(ExtraAttribute.objects.all()))
+        extras = study_time.term_columns(rows.pop("term_averages")) | extras
+        rows = rows.drop(columns=list(extras), errors="ignore")
         return pd.concat([rows, pd.DataFrame(extras, index=rows.index)], axis=1)
 
 

@@ -10,6 +10,7 @@ from graduates.models.students import (
     Major,
     Standing,
     Student,
+    Timeliness,
 )
 
 __all__ = [
@@ -29,4 +30,5 @@ __all__ = [
     "Share",
     "Standing",
     "Student",
+    "Timeliness",
 ]

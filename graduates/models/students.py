@@ -1,6 +1,7 @@
 from typing import Self, TypeVar
 
 from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q, Value
 from django.db.models.functions import Concat, Lower
@@ -15,6 +16,7 @@ from gradcast.encryption import mask_stored
 from gradcast.spelling import fold
 
 FIRST_YEAR, LAST_YEAR = 1950, 2100
+MOST_TERMS = 12
 Row = TypeVar("Row", bound=models.Model)
 
 
@@ -149,6 +151,11 @@ class Standing(models.TextChoices):
 COUNTED_STANDINGS = (Standing.ENROLLED, Standing.GRADUATED)
 
 
+class Timeliness(models.TextChoices):
+    ON_TIME = "on_time", _("On time")
+    LATE = "late", _("Late")
+
+
 class EncryptedNumberField(models.CharField):
     """Holds ciphertext. `shown` is the masked form, the only one that reports may use."""
 
@@ -238,6 +245,24 @@ class Student(models.Model):
     opted_out = models.BooleanField(_("has opted out of forecasts"), default=False, editable=False)
     # Text by the name of an ExtraAttribute.
     extra = models.JSONField(_("extra"), default=dict, blank=True, editable=False)
+    enrolled_on = models.DateField(_("enrolment date"), null=True, blank=True)
+    born_on = models.DateField(_("birth date"), null=True, blank=True)
+    programme_years = models.FloatField(
+        _("programme length in years"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0.5), MaxValueValidator(10)],
+    )
+    graduated_on = models.DateField(_("graduation date"), null=True, blank=True)
+    graduation_status = models.CharField(
+        _("graduation status"),
+        max_length=10,
+        choices=Timeliness,
+        blank=True,
+        help_text=_("Leave empty to have it derived from the dates."),
+    )
+    # By the term's number, as text. For an office that has no grades.
+    term_averages = models.JSONField(_("term averages"), default=dict, blank=True, editable=False)
     # Stored, because lowering the case of every name is most of the time of a search.
     search_text = models.GeneratedField(
         expression=Lower(Concat("name", Value(" "), "number")),

@@ -26,6 +26,8 @@ def details_panel(student: Student) -> dict[str, Any]:
         (gettext("Former IDs"), ", ".join(map(str, student.former_numbers.all()))),
         (gettext("Email"), student.email),
         (gettext("Phone"), student.phone),
+        (gettext("Enrolled on"), student.enrolled_on),
+        (gettext("Graduation"), student.graduated_on or student.get_graduation_status_display()),
         (gettext("Standing"), student.get_standing_display()),
         (gettext("Counsellor"), student.counsellor),
         *((each.name, student.extra.get(each.name)) for each in ExtraAttribute.objects.all()),

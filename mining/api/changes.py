@@ -13,9 +13,14 @@ from gradcast.accounts.access import account_of
 from gradcast.accounts.models import Account
 from gradcast.installation import Installation
 from graduates.models.students import of_visible_students
-from mining.api.forecasts import ForecastSerializer, numbered, with_parameter_in_links
+from mining.api.forecasts import (
+    ForecastSerializer,
+    StudySerializer,
+    numbered,
+    study_asked_for,
+    with_parameter_in_links,
+)
 from mining.models import Forecast
-from mining.studies import study_named
 
 _BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -27,7 +32,7 @@ class Moment(serializers.DateTimeField):
         return super().to_internal_value(f"{date}T{time.replace(' ', '+')}" if time else value)
 
 
-class ChangesQuerySerializer(serializers.Serializer):
+class ChangesQuerySerializer(StudySerializer):
     since = Moment(required=False, help_text="The last pull's `as_of`. Leave it out at first.")
     as_of = Moment(required=False, help_text="Set by `next`. Leave it out.")
 
@@ -69,7 +74,7 @@ class ChangeViewSet(viewsets.GenericViewSet):
         if since and "as_of" in query.validated_data:
             is_reset = "reset" in request.query_params  # As the pull's first page decided.
 
-        study = study_named()
+        study = study_asked_for(request)
         if is_reset:
             rows = study.current_forecasts(account)
         else:

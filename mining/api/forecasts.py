@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import permissions, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -21,8 +21,16 @@ from gradcast.errors import RefusalError
 from graduates.api import STUDENT_ID_IN_PATH
 from graduates.models import Student
 from graduates.models.students import StudentQuerySet
-from mining.models import DEFAULT_STUDY, TABLE_STUDY, Forecast, ReplacedForecast, TrainedModel
+from mining.late_warnings import is_warned, warned
+from mining.models import (
+    DEFAULT_STUDY,
+    GRADUATION_STUDY,
+    Forecast,
+    ReplacedForecast,
+    TrainedModel,
+)
 from mining.studies import study_named
+from mining.studies.base import Study
 from mining.wording import Wording
 
 
@@ -43,12 +51,17 @@ class ForecastSerializer(serializers.Serializer):
     student_id = serializers.CharField(allow_null=True)
     predicted = serializers.CharField()
     probabilities = serializers.DictField(child=serializers.FloatField())
-    risk = serializers.FloatField(allow_null=True, help_text="The chance of not being placed.")
+    risk = serializers.FloatField(
+        allow_null=True, help_text="The chance of not being placed, or of being late."
+    )
     reasons = ReasonSerializer(many=True)
     inputs = serializers.DictField()
     model = serializers.IntegerField()
     beats_base_rate = serializers.BooleanField(help_text="If false, do not rely on the forecast.")
     made_at = serializers.DateTimeField()
+
+    term = serializers.IntegerField(required=False, help_text="For graduation: the terms known.")
+    warning = serializers.BooleanField(required=False, help_text="For graduation.")
 
     @cached_property
     def _wordings(self) -> dict[int, Wording]:
@@ -60,6 +73,11 @@ class ForecastSerializer(serializers.Serializer):
             model = TrainedModel.objects.light().get(pk=forecast.model_id)
             wordings[model.pk] = Wording(model)
         wording = wordings[forecast.model_id]
+        staged = (
+            {"term": wording.model.stage, "warning": is_warned(forecast, wording.model)}
+            if wording.model.stage
+            else {}
+        )
         return {
             "student_id": getattr(forecast, "number", None),
             "predicted": forecast.predicted,
@@ -70,6 +88,7 @@ class ForecastSerializer(serializers.Serializer):
             "model": forecast.model_id,
             "beats_base_rate": wording.model.beats_base_rate,
             "made_at": forecast.made_at,
+            **staged,
         }
 
     def _reasons(self, wording: Wording, forecast: Forecast) -> Iterator[dict[str, Any]]:
@@ -90,7 +109,7 @@ class ForecastSerializer(serializers.Serializer):
 class TrialSerializer(serializers.Serializer):
     attributes = serializers.DictField(help_text="By the keys in the model's `attributes`.")
     model = serializers.PrimaryKeyRelatedField(
-        queryset=TrainedModel.objects.exclude(study=TABLE_STUDY),
+        queryset=TrainedModel.objects.filter(study__in=[DEFAULT_STUDY, GRADUATION_STUDY]),
         required=False,
         help_text="Default: the published one.",
     )
@@ -106,9 +125,23 @@ class ForecastFilter(django_filters.FilterSet):
     college = django_filters.CharFilter("student__college__name")
     predicted = django_filters.CharFilter()
     min_risk = django_filters.NumberFilter("risk", "gte")
+    warning = django_filters.BooleanFilter(method="warned", help_text="For graduation.")
+
+    def warned(self, forecasts: QuerySet[Any], name: str, is_wanted: bool) -> QuerySet[Any]:
+        return forecasts.filter(warned() if is_wanted else ~warned())
 
 
-class PinSerializer(serializers.Serializer):
+class StudySerializer(serializers.Serializer):
+    study = serializers.ChoiceField([DEFAULT_STUDY, GRADUATION_STUDY], default=DEFAULT_STUDY)
+
+
+def study_asked_for(request: Request) -> Study:
+    query = StudySerializer(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    return study_named(query.validated_data["study"])
+
+
+class PinSerializer(StudySerializer):
     model = serializers.IntegerField(
         required=False, min_value=1, max_value=2**31, help_text="Set by `next`. Leave it out."
     )
@@ -125,6 +158,7 @@ def with_parameter_in_links(response: Response, name: str, value: object) -> Res
     return response
 
 
+@extend_schema_view(retrieve=extend_schema(parameters=[StudySerializer]))
 class ForecastViewSet(viewsets.ReadOnlyModelViewSet):
     """The published model's forecast for each student whose outcome is open."""
 
@@ -137,7 +171,7 @@ class ForecastViewSet(viewsets.ReadOnlyModelViewSet):
     paged_by = "student_id"
 
     def get_queryset(self) -> QuerySet[Forecast]:
-        return numbered(study_named().current_forecasts(account_of(self.request)))
+        return numbered(study_asked_for(self.request).current_forecasts(account_of(self.request)))
 
     def get_object(self) -> Forecast:
         student = self._reach().with_number(self.kwargs["student_id"])
@@ -148,15 +182,17 @@ class ForecastViewSet(viewsets.ReadOnlyModelViewSet):
         """Each `next` names the model, so that a pull is of one model even across a publish."""
         pin = PinSerializer(data=request.query_params)
         pin.is_valid(raise_exception=True)
-        published = TrainedModel.objects.filter(study=DEFAULT_STUDY, is_published=True)
+        study = study_asked_for(request)
+        published = TrainedModel.objects.filter(study=study.name, is_published=True)
         model = pin.validated_data.get("model") or published.values_list("pk", flat=True).first()
-        page = self._page(self.get_queryset().filter(model=model))
+        family = list(TrainedModel(pk=model).family().values_list("pk", flat=True)) if model else []
+        page = self._page(self.get_queryset().filter(model__in=family))
         # Asked in this order, a publish between the two queries cannot lose a page.
         if model and not page and not published.filter(pk=model).exists():
-            replaced = ReplacedForecast.objects.filter(study=DEFAULT_STUDY, model=model)
+            replaced = ReplacedForecast.objects.filter(study=study.name, model__in=family)
             if not replaced.exists():
                 raise RefusalError(gettext("That model's forecasts are gone. Start again."))
-            waiting = study_named().awaiting_forecast() & self._reach()
+            waiting = study.awaiting_forecast() & self._reach()
             page = self._page(numbered(replaced.filter(student__in=waiting)))
         response = self.get_paginated_response(self.get_serializer(page, many=True).data)
         return with_parameter_in_links(response, "model", model)

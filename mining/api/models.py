@@ -20,13 +20,14 @@ from mining.wording import Wording
 class ModelSerializer(serializers.ModelSerializer):
     rows = serializers.IntegerField(help_text="How many students it learnt from.")
     beats_base_rate = serializers.BooleanField()
+    by_term = serializers.ListField(child=serializers.DictField(), help_text="For graduation.")
 
     class Meta:
         model = TrainedModel
         fields = [
             *("id", "study", "algorithm", "is_published", "created_at", "published_at", "rows"),
             *("leaves", "make_up", "beats_base_rate", "classes", "attributes", "importances"),
-            *("options", "notes", "caveat", "drift", "sweep", "evaluation"),
+            *("options", "notes", "caveat", "drift", "sweep", "evaluation", "by_term"),
         ]
 
 
@@ -49,7 +50,8 @@ class ModelViewSet(viewsets.ReadOnlyModelViewSet):
     filterset_fields = ["study", "algorithm", "is_published"]
 
     def get_queryset(self) -> QuerySet[TrainedModel]:
-        return TrainedModel.objects.visible_to(account_of(self.request)).light()
+        models = TrainedModel.objects.visible_to(account_of(self.request)).light()
+        return models.filter(lead=None) if self.action == "list" else models
 
     def get_permissions(self) -> list[Any]:
         # A tree's counts can be subtracted down to single students' outcomes.

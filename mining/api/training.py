@@ -13,7 +13,7 @@ from gradcast.errors import RefusalError
 from gradcast.runs.api import accepted
 from gradcast.runs.queue import Job
 from mining.learners import LEARNER_NAMES
-from mining.models import DEFAULT_ALGORITHM, DEFAULT_STUDY
+from mining.models import DEFAULT_STUDY
 from mining.options import SEARCH
 
 
@@ -44,13 +44,18 @@ class OptionsSerializer(serializers.Serializer):
     allow_suspect = _keys("Attributes to use although they seem to give the outcome away.")
     add = _keys("Courses or course groups to add as attributes, by name or code.")
     bands = serializers.BooleanField(required=False, help_text="Bands in place of numbers.")
+    term = serializers.IntegerField(
+        required=False, help_text="For graduation: the last term to use."
+    )
     adjustments = _Adjustments(required=False, help_text="For corr-id3.")
     adjust_for = serializers.CharField(required=False, help_text="Search for one class's sake.")
     priorities = _Weights(required=False, help_text="For priority-id3.")
 
 
 class TrainingSerializer(OptionsSerializer):
-    algorithm = serializers.ChoiceField(LEARNER_NAMES, default=DEFAULT_ALGORITHM)
+    algorithm = serializers.ChoiceField(
+        LEARNER_NAMES, required=False, help_text="Default: the study's."
+    )
     publish = serializers.BooleanField(default=False)
 
 

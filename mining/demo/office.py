@@ -5,12 +5,13 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from courses.models import CourseGroup, GroupHours
 from employment import counselling, review
 from employment.models import Channel, Destination, Submission
 from employment.open_outcomes import outcome_is_open
 from gradcast.accounts.models import Account, Role
 from graduates import caseloads
-from graduates.models import Cohort, Student
+from graduates.models import Cohort, Major, Student
 
 _CASELOAD = 200
 _NOTES = [
@@ -18,6 +19,15 @@ _NOTES = [
     (Channel.CALL, "Preparing for the postgraduate exam, and has applied nowhere else."),
     (Channel.MESSAGE, "Has a second interview next week."),
 ]
+_HOURS = {
+    "Mathematics": 160,
+    "Languages": 128,
+    "Science": 96,
+    "Software": 176,
+    "Systems": 112,
+    "Practice": 64,
+}
+_NEW_HOURS = {"Science": 64, "Practice": 96}
 _STEPS = ["Review the new CV", "Ask how the interview went", "Send the job fair's list"]
 
 
@@ -31,7 +41,20 @@ def staff_the_office(password: str) -> None:
         counsellor = Account.objects.create_user(name, password, role=Role.COUNSELLOR)
         theirs = Student.objects.among(in_order[turn * _CASELOAD :][:_CASELOAD])
         caseloads.assign(students=theirs, counsellor=counsellor, by=admin)
+    _plan_hours()
     _do_some_weeks(Account.objects.get(username="counsellor"), admin)
+
+
+def _plan_hours() -> None:
+    """The last two cohorts to graduate had more practice than those before."""
+    first, changed = min(Cohort.objects.years()), timezone.localdate().year - 2
+    groups = dict(CourseGroup.objects.values_list("name", "pk"))
+    for major in Major.objects.all():
+        for cohort, hours in ((first, _HOURS), (changed, _NEW_HOURS)):
+            GroupHours.objects.bulk_create(
+                GroupHours(major=major, cohort=cohort, group_id=groups[name], hours=n)
+                for name, n in hours.items()
+            )
 
 
 def _do_some_weeks(counsellor: Account, admin: Account) -> None:

@@ -41,6 +41,12 @@ _COURSES = pd.DataFrame(
 _COMPETITIONS = ["Mathematical Modelling Contest", "Programming Contest", "Innovation Challenge"]
 _CITIES = ["Beijing", "Shanghai", "Shenzhen", "Hangzhou", "Chengdu", "Wuhan", "Xi'an"]
 _JOBS = ["Software engineer", "Test engineer", "Network engineer", "Data analyst", "IT support"]
+_FEEDBACK = [
+    "The team project was closest to my job. I would have liked a second one.",
+    "Interviews asked mostly about data structures and databases.",
+    "I had to learn testing and version control by myself.",
+    "The internship led straight to my offer.",
+]
 # Lists by class run: not employed, further study, state-owned, large, small or medium.
 _UNPLACED, _STUDY, _STATE = range(3)
 
@@ -53,7 +59,9 @@ def synthetic_records(first: int, count: int, seed: int, today: date) -> dict[st
     awards = _awards(random, students)
     outcomes = _outcomes(random, students, grades, awards, today)
     return {
-        "graduates": students.drop(columns=["aptitude", "drive"]),
+        "graduates": _with_dates(random, students, grades, today).drop(
+            columns=["aptitude", "drive"]
+        ),
         "grades": grades,
         "awards": awards,
         "outcomes": outcomes,
@@ -105,6 +113,23 @@ def _grades(random: np.random.Generator, students: pd.DataFrame) -> pd.DataFrame
     resits["score"] = (resits["score"] + random.integers(0, 20, len(resits))).clip(upper=70)
     grades = pd.concat([rows.assign(attempt="1"), resits.assign(attempt="resit")])
     return grades.drop(columns=["cohort", "aptitude", "drive", "semester"])
+
+
+def _with_dates(
+    random: np.random.Generator, students: pd.DataFrame, grades: pd.DataFrame, today: date
+) -> pd.DataFrame:
+    """Those who failed courses, or have little drive, more often take half a year longer."""
+    count, year = len(students), students["cohort"]
+    failed = (grades["score"] < 60).groupby(grades["student_id"]).sum().loc[students["student_id"]]
+    pull = -3.2 + 0.75 * failed.to_numpy() - 0.5 * students["drive"]
+    is_late = pull + random.logistic(size=count) > 0
+    graduated = np.where(is_late, (year + 1).astype(str) + "-01-01", year.astype(str) + "-06-30")
+    return students.assign(
+        enrolled_on=(year - 4).astype(str) + "-09-01",
+        born_on=(year - 23 - random.binomial(2, 0.15, count)).astype(str) + "-11-20",
+        programme_years=4,
+        graduated_on=np.where(year < today.year, graduated, ""),
+    )
 
 
 def _awards(random: np.random.Generator, students: pd.DataFrame) -> pd.DataFrame:
@@ -174,6 +199,7 @@ def _outcomes(
             "employer_size": np.choose(classes, ["", "", "large", "large", "small"]),
             "city": random.choice(_CITIES, count),
             "job_title": random.choice(_JOBS, count),
+            "feedback": np.where(random.random(count) < 0.01, random.choice(_FEEDBACK, count), ""),
             "monthly_salary": salary.round(-2).astype(int).astype(str),
         }
     )

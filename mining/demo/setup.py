@@ -1,5 +1,6 @@
 """Filling an installation with synthetic records, and readying the demo that `serve` shows."""
 
+from django.db.models import Count
 from django.utils import timezone
 
 from gradcast.accounts.models import Account
@@ -8,11 +9,12 @@ from gradcast.importing import uploads
 from gradcast.importing.options import Options
 from gradcast.installation import Installation, is_synthetic
 from gradcast.runs.execution import Listener
-from graduates.models import Student
+from graduates.models import Major, Student
+from mining.curriculum.findings import analysing_job
 from mining.demo.office import staff_the_office
 from mining.demo.records import synthetic_records
 from mining.jobs import training_job
-from mining.models import TrainedModel
+from mining.models import GRADUATION_STUDY, TrainedModel
 
 DEMO_STUDENTS = 5_000
 MOST_STUDENTS = 2_000_000
@@ -47,6 +49,10 @@ def prepare_demo(say: Listener) -> str:
         staff_the_office(DEMO_PASSWORD)
     if not TrainedModel.objects.exists():
         training_job(publish=True).run_here(say)
+        # The worker does these, so that the site is up sooner.
+        training_job(study=GRADUATION_STUDY, publish=True).enqueue(None)
+        for major in Major.objects.annotate(size=Count("students")).order_by("-size")[:2]:
+            analysing_job(major).enqueue(None)
     return (
         "The records are synthetic. Sign in as admin, counsellor or viewer, "
         f"with the password {DEMO_PASSWORD}"

@@ -31,6 +31,7 @@ def evaluate(
     cohorts: pd.Series | None = None,
     groups: pd.DataFrame | None = None,
     seed: int = 0,
+    folds: int | None = None,
     on_progress: Progress | None = None,
     on_backtest: Callable[[pd.DataFrame], None] | None = None,
 ) -> dict[str, Any]:
@@ -43,7 +44,7 @@ def evaluate(
     """
     if groups is not None and len(groups) != len(frame):
         raise ValueError("The groups must have one entry for every row.")
-    exam = Examination(frame, labels, cohorts, seed)
+    exam = Examination(frame, labels, cohorts, seed, folds)
     advance = progress_counter(on_progress, len(exam.splits))
     figures, forecast = exam.sit(learner, lambda model, split: advance())
     if on_backtest and exam.backtest:
@@ -69,12 +70,19 @@ class Examination:
     """A table split into folds, on which any number of learners can be judged alike."""
 
     def __init__(
-        self, frame: pd.DataFrame, labels: Any, cohorts: pd.Series | None, seed: int
+        self,
+        frame: pd.DataFrame,
+        labels: Any,
+        cohorts: pd.Series | None,
+        seed: int,
+        folds: int | None = None,
     ) -> None:
         self.frame = frame
         self.classes, self.actual = _read_labels(frame, labels, cohorts)
         self.backtest = {} if cohorts is None else _backtest_splits(cohorts)
-        self.splits = list(self.backtest.values()) or _cross_validation_splits(self.actual, seed)
+        self.splits = list(self.backtest.values()) or _cross_validation_splits(
+            self.actual, seed, folds
+        )
         self.tested = np.concatenate([split.test for split in self.splits])
         self.answers = self.actual[self.tested]
 
@@ -156,8 +164,8 @@ def _backtest_splits(cohorts: pd.Series) -> dict[int, Split]:
     return splits if sum(len(split.test) for split in splits.values()) >= MIN_BACKTEST_ROWS else {}
 
 
-def _cross_validation_splits(actual: np.ndarray, seed: int) -> list[Split]:
-    n_folds = min(10 if len(actual) < SMALL_TABLE_ROWS else 5, len(actual))
+def _cross_validation_splits(actual: np.ndarray, seed: int, folds: int | None) -> list[Split]:
+    n_folds = min(folds or (10 if len(actual) < SMALL_TABLE_ROWS else 5), len(actual))
     return splits_of(stratified_folds(actual, n_folds, np.random.default_rng(seed)))
 
 

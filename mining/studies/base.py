@@ -15,7 +15,7 @@ from gradcast.phrase_fields import phrase_of
 from gradcast.phrases import Phrase
 from graduates.models import Student
 from graduates.models.students import StudentQuerySet, of_visible_students
-from mining.models import Forecast
+from mining.models import DEFAULT_ALGORITHM, Forecast
 from mining.options import TrainingOptions
 
 if TYPE_CHECKING:
@@ -65,9 +65,13 @@ class Study:
     label: ClassVar["StrOrPromise"]
     forecasts_students: ClassVar[bool] = False
     fewest_rows: ClassVar[int] = 20
+    default_algorithm: ClassVar[str] = DEFAULT_ALGORITHM
+    # For cross-validation. None leaves it to the table's size.
+    folds: ClassVar[int | None] = None
     # For sentences: "41 of 52 earlier graduates", "3 were not placed".
     subjects: ClassVar["StrOrPromise"]
     adverse_words: ClassVar["StrOrPromise"] = ""
+    risk_words: ClassVar["StrOrPromise"] = ""
     how_to_get_targets: ClassVar["StrOrPromise"]
     how_to_get_attributes: ClassVar["StrOrPromise"]
 
@@ -110,6 +114,17 @@ class Study:
     def classes(self) -> list[TargetClass]:
         """In the order in which people see them."""
         raise NotImplementedError
+
+    def stages(self) -> list["Study"]:
+        """A study that judges students as of some point trains a model for each, in order."""
+        return [self]
+
+    def as_of(self, stage: int) -> "Study":
+        return self
+
+    def stage_of(self, students: list[int]) -> pd.Series:
+        """The stage whose model judges each student, or None where none can yet."""
+        return pd.Series(0, students)
 
     def training_table(self, attributes: Sequence[Attribute]) -> StudyTable:
         raise NotImplementedError

@@ -7,6 +7,7 @@ import pandas as pd
 from gradcast.errors import RefusalError
 from gradcast.phrase_fields import phrase_of
 from gradcast.phrases import Phrase
+from graduates.models.students import MOST_TERMS
 from mining.learners.guards import suspect_attributes
 from mining.studies.base import Attribute, Study, StudyTable
 
@@ -19,7 +20,10 @@ _VALUES_OFFERED, _FEWEST_WITH_A_VALUE = 60, 5
 def usable_table(study: Study) -> StudyTable:
     options, offered = study.options, study.attributes()
     named = [*options.leave_out, *options.allow_protected, *options.allow_suspect]
-    _check_names([*named, *options.weighted], offered)
+    _check_names(
+        [*named, *options.weighted],
+        study.as_of(MOST_TERMS).attributes() if options.term else offered,
+    )
     table = study.training_table(
         [
             each

@@ -23,7 +23,8 @@ from gradcast.paging import page_of_keys
 from gradcast.phrases import Phrase
 from gradcast.sheets.writing import download
 from graduates.models.students import of_visible_students
-from mining.models import ListingQuerySet, SavedFilter, TrainedModel
+from mining.late_warnings import warnings_of
+from mining.models import Listing, ListingQuerySet, SavedFilter, TrainedModel
 from mining.student_filters import ListFilter, StudentFilter, WeekFilter, end_of_week
 from mining.student_lists import list_sheet, rows_of
 from mining.urgency import ranks_by_forecast
@@ -31,7 +32,7 @@ from mining.views.context import model_context
 from mining.wording import Wording
 
 FILTERS: dict[str, type[StudentFilter]] = {"week": WeekFilter, "students": ListFilter}
-_FOLLOW_UPS_LISTED = 8
+_FOLLOW_UPS_LISTED, _WARNINGS_LISTED = 8, 3
 _LONGEST_QUERY = SavedFilter._meta.get_field("query").max_length or 0
 
 
@@ -64,6 +65,10 @@ def student_list(request: HttpRequest, name: str) -> HttpResponseBase:
         "saved_filters": account.saved_filters.filter(page=name),
         "query": _filters_in(request.GET),
     }
+    if form.data.get("outcome") == "late":
+        warnings = {each.student.pk: each for each in warnings_of(list(page))}
+        for row in context["rows"]:
+            row.warning = warnings.get(row.student.pk)
     if name == "week":
         context |= _weeks_work(account) | {"by_forecast": ranks_by_forecast(wording)}
     return render(request, f"mining/{name}.html", context)
@@ -75,7 +80,11 @@ def _weeks_work(account: Account) -> dict[str, Any]:
     first = list(due.order_by("next_step_on", "pk")[:_FOLLOW_UPS_LISTED])
     prefetch_related_objects(first, "student")
     returned = of_visible_students(review.returned(), account).select_related("student")
+    late = Listing.objects.visible_to(account).exclude(late_risk=None).order_by("-late_risk", "pk")
+    most_likely = list(late.values_list("pk", flat=True)[:_WARNINGS_LISTED])
     return {
+        "late": warnings_of(most_likely),
+        "late_count": late.count() if most_likely else 0,
         "due": first,
         "due_count": due.count() if len(first) == _FOLLOW_UPS_LISTED else len(first),
         "returned": returned.order_by("pk")[:_FOLLOW_UPS_LISTED],

@@ -5,6 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from employment.reports.display import shown_table
 from gradcast.accounts.access import account_of, for_full_admins, for_office
 from gradcast.errors import RefusalError
 from gradcast.paging import page_of
@@ -12,7 +13,8 @@ from gradcast.runs.views import follow
 from mining.charts import calibration_chart, sweep_chart
 from mining.forms import TableForm, TrainingForm
 from mining.jobs import comparison_job, publishing_job, training_job
-from mining.models import TABLE_STUDY, Comparison, TrainedModel
+from mining.models import TABLE_STUDY, Advice, Comparison, TrainedModel
+from mining.reports.graduation import accuracy_table
 from mining.studies.uploaded import receive_table
 from mining.tree_display import viewer_data, worded_rules
 from mining.tree_export import EXPORTS, export_model
@@ -24,13 +26,13 @@ _COMPARISONS_LISTED = 5
 
 @for_office
 def model_list(request: HttpRequest) -> HttpResponse:
-    return _list_page(request, TrainingForm())
+    return _list_page(request, TrainingForm(study_name=request.GET.get("study", "")))
 
 
 @require_POST
 @for_full_admins
 def train(request: HttpRequest) -> HttpResponse:
-    form = TrainingForm(request.POST)
+    form = TrainingForm(request.POST, request.POST.get("study", ""))
     if form.is_valid():
         try:
             return _start(request, form, publish=form.cleaned_data["publish"])
@@ -68,6 +70,11 @@ def _start(
 def _list_page(request: HttpRequest, form: TrainingForm) -> HttpResponse:
     account = account_of(request)
     models = TrainedModel.objects.visible_to(account).light().select_related("owner")
+    # A curriculum's models are reached from its advice, and earlier stages from their lead.
+    of_advice = [
+        pk for pair in Advice.objects.values_list("on_means", "on_letters") for pk in pair if pk
+    ]
+    models = models.filter(lead=None).exclude(pk__among=of_advice)
     comparisons = Comparison.objects.visible_to(account).defer("results").order_by("-pk")
     context = {
         "form": form,
@@ -92,6 +99,9 @@ def model_detail(request: HttpRequest, pk: int) -> HttpResponse:
             (actual, sum(row), wording.by_class(row))
             for actual, row in wording.by_class(figures["confusion"])
         ],
+        "lead": model.lead or model,
+        "terms": (terms := model.by_term()),
+        "by_term": terms and shown_table(accuracy_table(terms)),
         "sweep": sweep_chart(wording),
         "adjustments": [(wording.labels[key], alpha) for key, alpha in model.adjustments.items()],
     }

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -7,7 +9,9 @@ from employment import review
 from employment.models import Case
 from gradcast.accounts.access import account_of, for_office
 from graduates.models import Student
-from mining.models import Forecast
+from mining.curriculum.nearest import advice_of
+from mining.late_warnings import is_warned
+from mining.models import GRADUATION_STUDY, Forecast
 from mining.studies import study_named
 from mining.timeline import timeline_of
 from mining.tree_display import viewer_data
@@ -22,27 +26,44 @@ def student_detail(request: HttpRequest, pk: int) -> HttpResponse:
     related = ["major", "college", "counsellor", "summary__outcome_class"]
     student = get_object_or_404(students.select_related(*related), pk=pk)
     forecast = _forecasts(request).filter(student=student).first()
-    context = {
+    context: dict[str, Any] = {
         "student": student,
         "case": Case.objects.filter(student=student).first(),
         "pending": review.waiting().filter(student=student).first(),
         "returned": review.returned().filter(student=student).first(),
         "timeline": timeline_of(student),
-        **model_context(forecast.model if forecast else None),
+        "graduation": _graduation(student),
+        "has_advice": bool(advice_of(student)),
     }
     if forecast:
-        wording = context["wording"]
-        context |= {
-            "forecast": forecast,
-            "predicted": wording.by_code[forecast.predicted],
-            "chances": wording.by_class(forecast.probabilities),
-            "reasons": [(r, wording.by_class(r.counts)) for r in wording.reasons(forecast)],
-            "tree": forecast.model.is_tree and viewer_data(wording, forecast.node),
-            "what_if": WhatIfForm(forecast),
-        }
+        context |= _shown(forecast)
+        context["tree"] = forecast.model.is_tree and viewer_data(context["wording"], forecast.node)
+        context["what_if"] = WhatIfForm(forecast)
     else:
         context["is_open"] = study_named().awaiting_forecast().filter(pk=pk).exists()
     return render(request, "mining/student.html", context)
+
+
+def _shown(forecast: Forecast) -> dict[str, Any]:
+    context = model_context(forecast.model)
+    wording = context["wording"]
+    return context | {
+        "forecast": forecast,
+        "predicted": wording.by_code[forecast.predicted],
+        "chances": wording.by_class(forecast.probabilities),
+        "reasons": [(r, wording.by_class(r.counts)) for r in wording.reasons(forecast)],
+    }
+
+
+def _graduation(student: Student) -> dict[str, Any] | None:
+    forecast = (
+        _with_model(study_named(GRADUATION_STUDY).current_forecasts())
+        .filter(student=student)
+        .first()
+    )
+    return (
+        _shown(forecast) | {"is_warned": is_warned(forecast, forecast.model)} if forecast else None
+    )
 
 
 @for_office
@@ -64,5 +85,8 @@ def what_if(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _forecasts(request: HttpRequest) -> QuerySet[Forecast]:
-    current = study_named().current_forecasts(account_of(request))
-    return current.select_related("model").defer("model__predictor", "model__profile")
+    return _with_model(study_named().current_forecasts(account_of(request)))
+
+
+def _with_model(forecasts: QuerySet[Forecast]) -> QuerySet[Forecast]:
+    return forecasts.select_related("model").defer("model__predictor", "model__profile")

@@ -16,7 +16,7 @@ class Command(GradcastCommand):
 
     def handle(self, *, number: int | None, file_type: str, **options: Any) -> None:
         models = TrainedModel.objects.order_by("pk")
-        model = (models if number is None else models.filter(pk=number)).last()
+        model = (models.filter(lead=None) if number is None else models.filter(pk=number)).last()
         if model is None:
             raise RefusalError("There is no such model.")
         self.stdout.write(export_model(model, file_type), ending="")

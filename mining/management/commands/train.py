@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from mining.commands import REPEATABLE, TrainingCommand
-from mining.models import DEFAULT_STUDY
+from mining.models import DEFAULT_STUDY, Forecast
 
 
 class Command(TrainingCommand):
@@ -21,16 +21,19 @@ class Command(TrainingCommand):
             metavar="NAME",
         )
         add("--bands", action="store_true", help="use bands in place of numbers")
+        add(
+            "--term", type=int, default=0, help="for graduation: the last term to train a model for"
+        )
         super().add_arguments(parser)
 
     def handle(self, *, as_json: bool, **given: Any) -> None:
-        own = ("study", "publish", "allow_protected", "add", "bands")
+        own = ("study", "publish", "allow_protected", "add", "bands", "term")
         model = self.train(given, **{name: given[name] for name in own})
         if as_json:
             self.print_json(model)
             return
         self.print_summary(model)
-        made = model.forecasts.count()
+        made = Forecast.objects.filter(model__in=model.family()).count()
         self.stdout.write(
             f"Published, with {made:,} forecasts." if model.is_published else "Not published."
         )

@@ -1,18 +1,17 @@
+"""What training and comparing leave behind."""
+
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
-from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
-from employment.models import Case
 from gradcast.accounts.models import Account
 from gradcast.phrase_fields import PhraseDecoder, PhraseEncoder, PhraseField
 from gradcast.phrases import Phrase
-from graduates.models import Student
-from graduates.models.students import reach_of
 from mining.options import TrainingOptions
 
 if TYPE_CHECKING:
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 
 DEFAULT_STUDY = "employment"
 TABLE_STUDY = "table"
+GRADUATION_STUDY = "graduation"
 DEFAULT_ALGORITHM = "corr-id3"
 
 
@@ -137,6 +137,10 @@ class TrainedModel(StudyResult):
     drift = models.JSONField(default=list, encoder=PhraseEncoder, decoder=PhraseDecoder)
     caveat = PhraseField(blank=True)
 
+    # A study with stages trains a model for each. The last leads the others: only it is listed
+    # and published, and they forecast along with it.
+    lead = models.ForeignKey("self", models.CASCADE, "earlier_stages", null=True)
+
     is_published = models.BooleanField(default=False)
     published_at = models.DateTimeField(null=True, blank=True)
 
@@ -152,6 +156,27 @@ class TrainedModel(StudyResult):
             models.UniqueConstraint(
                 fields=["study"], condition=Q(is_published=True), name="one_published_model"
             )
+        ]
+
+    @property
+    def stage(self) -> int:
+        return int(self.options.get("term", 0))
+
+    def family(self) -> "TrainedModelQuerySet":
+        """The models of all stages of its training, in order."""
+        lead = self.lead_id or self.pk
+        return TrainedModel.objects.filter(Q(pk=lead) | Q(lead=lead)).order_by("options__term")
+
+    def by_term(self) -> list[dict[str, Any]]:
+        """Held-out figures for each stage of its training. Empty for a study without stages."""
+        stages = (
+            self.family().values_list("pk", "options__term", "evaluation") if self.stage else []
+        )
+        return [
+            {"term": term, "model": pk, "auc": figures["per_class"][0]["auc"] or 0.5}
+            | {name: figures[name] for name in ("rows", "accuracy", "log_loss", "beats_base_rate")}
+            | {"base_accuracy": figures["base_rate"]["accuracy"]}
+            for pk, term, figures in stages
         ]
 
     @property
@@ -176,138 +201,3 @@ class TrainedModel(StudyResult):
         from mining.learners.stored import load_predictor
 
         return load_predictor(self.predictor)
-
-
-class BaseForecast(models.Model):
-    study = models.CharField(_("study"), max_length=40)
-    predicted = models.CharField(_("predicted"), max_length=100)
-    probabilities = models.JSONField(_("probabilities"))
-    # The chance of an adverse class. Unknown until every class is marked.
-    risk = models.FloatField(_("risk"), null=True)
-    # Where the student stops in a tree.
-    node = models.PositiveIntegerField(_("node"), null=True)
-    # Evidence as data; mining.wording puts it into words.
-    reasons = models.JSONField(_("reasons"))
-    inputs = models.JSONField(_("inputs"))
-    made_at = models.DateTimeField(_("made at"))
-
-    is_derived = True
-
-    class Meta:
-        abstract = True
-
-
-class Forecast(BaseForecast):
-    """A student's latest forecast in a study. It is kept, as withdrawn, once the outcome is in."""
-
-    student = models.ForeignKey(
-        Student, models.CASCADE, "forecasts", verbose_name=_("student"), db_index=False
-    )
-    model = models.ForeignKey(TrainedModel, models.PROTECT, "forecasts", verbose_name=_("model"))
-    withdrawn_at = models.DateTimeField(_("withdrawn at"), null=True)
-
-    class Meta:
-        verbose_name = _("forecast")
-        verbose_name_plural = _("forecasts")
-        constraints = [
-            models.UniqueConstraint(fields=["student", "study"], name="one_forecast_a_study"),
-            models.CheckConstraint(name="forecast_risk", condition=Q(risk__range=(0, 1))),
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.student}: {self.predicted}"
-
-    def in_words(self) -> dict[str, Any]:
-        """For the student's own copy of their data."""
-        from mining.wording import Wording
-
-        wording = Wording(self.model)
-        if not self.predicted:
-            return {}
-        chances = {each.name: p for each, p in wording.by_class(self.probabilities)}
-        return {
-            gettext("probabilities"): chances,
-            gettext("reasons"): [r.text for r in wording.reasons(self)],
-        }
-
-
-class ReplacedForecast(BaseForecast):
-    """The forecasts that the latest publishing replaced, for clients who were halfway through."""
-
-    student = models.ForeignKey(Student, models.CASCADE, "+")
-    model = models.ForeignKey(TrainedModel, models.CASCADE, "+", db_index=False)
-
-    def __str__(self) -> str:
-        return f"{self.student}: {self.predicted}"
-
-
-class ListingQuerySet(models.QuerySet["Listing"]):
-    def visible_to(self, account: Account | None) -> Self:
-        return self.filter(reach_of(account))
-
-    def counted(self) -> Self:
-        return self.filter(is_counted=True)
-
-
-class Listing(models.Model):
-    """What lists and the dashboard filter, sort and count by, copied into one narrow row.
-
-    At 100,000 students each join costs more than a whole page may. Only mining.listing writes it.
-    """
-
-    # `rank` is minus the risk, so that the most at risk come first, or else one of these.
-    UNKNOWN, UNPLACED, SETTLED = 1.0, 2.0, 3.0
-
-    student = models.OneToOneField(Student, models.CASCADE, primary_key=True, related_name="+")
-    number = models.CharField(max_length=64)
-    name = models.CharField(max_length=200)
-    search_text = models.TextField()
-    cohort_id = models.PositiveSmallIntegerField(null=True, db_index=True)
-    college_id = models.BigIntegerField(null=True, db_index=True)
-    major_id = models.BigIntegerField(null=True)
-    counsellor_id = models.BigIntegerField(null=True, db_index=True)
-    is_counted = models.BooleanField()
-    outcome_class_id = models.BigIntegerField(null=True)
-    placed = models.BooleanField(null=True)
-    size_assumed = models.BooleanField(null=True)
-    failed_courses = models.PositiveIntegerField(null=True)
-    predicted = models.CharField(max_length=100)
-    risk = models.FloatField(null=True)
-    rank = models.FloatField()
-    # Not a column: it joins a student's case without going through the student.
-    case = models.ForeignObject(
-        Case, models.DO_NOTHING, ["student"], ["student"], related_name="+", null=True
-    )
-
-    objects = ListingQuerySet.as_manager()
-
-    class Meta:
-        # Each order has an index that answers by itself, however deep the page.
-        indexes = [
-            models.Index(fields=["rank", "student", "cohort_id", "is_counted", "placed", "risk"]),
-            models.Index(fields=["name", "student", "cohort_id", "is_counted"]),
-            models.Index(fields=["number", "student", "cohort_id", "is_counted"]),
-        ]
-
-    def __str__(self) -> str:
-        return self.number
-
-
-class SavedFilter(models.Model):
-    account = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, "saved_filters")
-    name = models.CharField(_("name"), max_length=60)
-    # The name of a list's URL, and the query string that filters it.
-    page = models.CharField(max_length=20)
-    query = models.CharField(max_length=2000, blank=True)
-
-    class Meta:
-        ordering = ["name"]
-        constraints = [
-            models.UniqueConstraint(fields=["account", "page", "name"], name="one_filter_a_name")
-        ]
-
-    def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return f"{reverse(self.page)}?{self.query}"

@@ -1,0 +1,57 @@
+"""Whose risk of graduating late is high enough to warn of."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from graduates.models import Student
+from mining.models import GRADUATION_STUDY, BaseForecast, Forecast, TrainedModel
+
+LATE = "Late"
+
+
+def _threshold(model: TrainedModel) -> float | None:
+    """More likely than not, or twice the usual risk. None for a model that cannot tell."""
+    if not model.beats_base_rate:
+        return None
+    return min(0.5, 2 * model.class_counts[model.classes.index(LATE)] / model.rows)
+
+
+def is_warned(forecast: BaseForecast, model: TrainedModel) -> bool:
+    threshold = _threshold(model)
+    return threshold is not None and (forecast.risk or 0) >= threshold
+
+
+def warned() -> Q:
+    """The same test, of the published models' forecasts."""
+    lead = TrainedModel.objects.only("lead").published(GRADUATION_STUDY)
+    test = Q(pk=0)
+    for model in lead.family().only("classes", "class_counts", "evaluation") if lead else ():
+        if (threshold := _threshold(model)) is not None:
+            test |= Q(model=model.pk, risk__gte=threshold)
+    return test
+
+
+@dataclass
+class LateWarning:
+    student: Student
+    risk: float | None
+    reason: tuple[str, str]
+
+
+def warnings_of(students: list[int]) -> list[LateWarning]:
+    """For students whom the Listing warns of, in the same order."""
+    from mining.wording import Wording
+
+    stored = Forecast.objects.filter(
+        study=GRADUATION_STUDY, withdrawn_at=None, student__among=students
+    )
+    forecasts = (
+        {each.student_id: each for each in stored.select_related("student")} if students else {}
+    )
+    models = TrainedModel.objects.light().in_bulk({each.model_id for each in forecasts.values()})
+    wordings = {pk: Wording(model) for pk, model in models.items()}
+    return [
+        LateWarning(each.student, each.risk, wordings[each.model_id].in_brief(each))
+        for each in filter(None, map(forecasts.get, students))
+    ]
