@@ -50,7 +50,8 @@ def main(students: int) -> None:
     from gradcast.importing.options import Options
     from gradcast.installation import Installation, make_ready
     from gradcast.models import Account
-    from graduates.models import College, Student
+    from graduates.models import College, Major, Student
+    from mining.curriculum.findings import analysing_job
     from mining.demo.records import synthetic_records
     from mining.jobs import comparison_job, training_job
 
@@ -69,6 +70,8 @@ def main(students: int) -> None:
             uploads.run_here(source, uploads.import_job(source, apply=True))
     accounts["dean"].limit_to([College.objects.get(name="College 1")])
     training_job(publish=True).run_here()
+    training_job(study="graduation", publish=True).run_here()
+    analysing_job(Major.objects.get(name="Major 1")).run_here()
     comparison_job(algorithms=["id3"]).run_here()
 
     admin, counsellor = accounts["admin"], accounts["counsellor0"]

@@ -16,6 +16,9 @@ def main(sizes: list[int]) -> None:
             with fresh_installation(database) as site:
                 python = [sys.executable, "-m"]
                 measure_process(site, [*python, "benchmarks.large_office", str(students)])
+                for study in ("graduation", "curriculum"):
+                    command = [*python, "benchmarks.study_tables", study]
+                    print(measure_process(site, command).output.strip())
                 lines = measure_process(site, [*python, "benchmarks.route_times"]).output
             print(f"{students:,} students on {database}: 95th percentiles in ms")
             report([json.loads(line) for line in lines.splitlines()])

@@ -43,7 +43,7 @@ class PlanForm(forms.Form):
             self.fields[f"course_{course.pk}"] = forms.CharField(
                 label=str(course),
                 help_text=course.code,
-                initial=names.get(plan.groups[course.pk]),
+                initial=names.get(plan.groups[course.pk] or 0),
                 max_length=200,
                 required=False,
                 widget=forms.TextInput({"list": "groups"}),
@@ -107,7 +107,7 @@ class PlanForm(forms.Form):
         )
 
 
-def _group_names() -> dict[int | None, str]:
+def _group_names() -> dict[int, str]:
     return dict(CourseGroup.objects.values_list("pk", "name"))
 
 

@@ -74,7 +74,8 @@ class TrainingCommand(GradcastCommand):
             ),
             *wording.differences,
             *(
-                f"As of term {each['term']}: accuracy {each['accuracy']:.3f}, AUC {each['auc']:.3f}, on {each['rows']:,} held-out students."
+                f"As of term {each['term']}: accuracy {each['accuracy']:.3f}, "
+                f"AUC {each['auc']:.3f}, on {each['rows']:,} held-out students."
                 for each in model.by_term()
             ),
         ]

@@ -30,7 +30,8 @@ class ProgrammeLength(Number):
     def read(self, text: str) -> float:
         text = narrow(text).lower().translate(str.maketrans(f"{_NUMERALS}两,", "1234567892."))
         found = re.fullmatch(
-            r"(\d+(?:\.\d+)?)[ -]?(?:(years?|yrs?|y|年制?|tahun|)|(semesters?|terms?|个?学期)|(months?|个月))",
+            r"(\d+(?:\.\d+)?)[ -]?"
+            r"(?:(years?|yrs?|y|年制?|tahun|)|(semesters?|terms?|个?学期)|(months?|个月))",
             text,
         )
         years = float(found[1]) / (2 if found[3] else 12 if found[4] else 1) if found else 0
@@ -76,7 +77,8 @@ FIELDS = [
     Column(
         "graduated_on",
         Date(),
-        f"实际毕业日期, 实际毕业时间, date graduated, date of graduation, degree date, {_GRADUATION_DATE}",
+        "实际毕业日期, 实际毕业时间, date graduated, date of graduation, degree date, "
+        f"{_GRADUATION_DATE}",
         exported=False,
     ),
     Column(
@@ -90,7 +92,8 @@ TERM_AVERAGES = [
     Column(
         f"term_{n}_average",
         Number(0, 100),
-        f"第{n}学期平均分, 第{word}学期平均分, 第{n}学期绩点, 第{word}学期绩点, 第{n}学期GPA, IPS {n}, "
+        f"第{n}学期平均分, 第{word}学期平均分, 第{n}学期绩点, 第{word}学期绩点, "
+        f"第{n}学期GPA, IPS {n}, "
         f"GPA {n}, term {n} GPA, semester {n} GPA, sem {n} GPA, semester {n} average, SGPA {n}",
         exported=False,
     )

@@ -85,7 +85,8 @@ def _balance(importance: float, share: float | None) -> str | None:
 def _message(has_advice: bool, is_telling: bool) -> str:
     if has_advice:
         return gettext(
-            "These scores went together with good outcomes. That does not show that they cause them."
+            "These scores went together with good outcomes. "
+            "That does not show that they cause them."
         )
     if is_telling:
         return gettext(
@@ -102,7 +103,8 @@ def _in_words(recommendation: dict[str, Any]) -> str:
         for each in recommendation["thresholds"]
     ]
     return gettext(
-        "Of graduates who averaged %(scores)s, %(rate)s had a good outcome, against %(others)s of the rest."
+        "Of graduates who averaged %(scores)s, %(rate)s had a good outcome, "
+        "against %(others)s of the rest."
     ) % {
         "scores": gettext(" and ").join(reached),
         "rate": percent(recommendation["good_rate"]),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from operator import itemgetter
 
 import pandas as pd
 
@@ -34,7 +35,7 @@ def rated(students: StudentQuerySet) -> tuple[pd.DataFrame, dict[str, int]]:
     salary = salary.where(has_job & ~is_impossible)
 
     area = each_distinct(rows["city"].fillna(""), _area_finder())
-    city, needed = (each_distinct(area, lambda pair, i=i: pair[i]) for i in (0, 1))
+    city, needed = (each_distinct(area, itemgetter(i)) for i in (0, 1))
     usual = salary.groupby(city.where(city != "")).transform("mean")
     usual = usual.fillna(salary.groupby(needed).transform("mean")).fillna(salary.mean())
     filled = salary.fillna(usual).where(has_job)

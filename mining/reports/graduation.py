@@ -37,7 +37,8 @@ class GraduationReport(Report):
         terms = model.by_term()
         if weak := [str(each["term"]) for each in terms if not each["beats_base_rate"]]:
             note = gettext(
-                "Nobody is warned of as of term %(terms)s, where the model is no better than the base rate."
+                "Nobody is warned of as of term %(terms)s, "
+                "where the model is no better than the base rate."
             )
             self.notes.append(note % {"terms": ", ".join(weak)})
         groups = self._forecasts().values(*(f"student__{each}" for each in _BY))

@@ -122,8 +122,8 @@ def _check_enough(good: pd.Series, rateable: int) -> None:
     if len(good) < FEWEST_GRADUATES <= rateable:
         raise RefusalError(
             Phrase(
-                "Only %(count)s of these graduates have grades in a course group, and %(needed)s are "
-                "needed. Give the courses groups, in a grades file or on the major's plan.",
+                "Only %(count)s of these graduates have grades in a course group, and %(needed)s "
+                "are needed. Give the courses groups, in a grades file or on the major's plan.",
                 count=len(good),
                 needed=FEWEST_GRADUATES,
             )
@@ -131,8 +131,8 @@ def _check_enough(good: pd.Series, rateable: int) -> None:
     if len(good) < FEWEST_GRADUATES:
         raise RefusalError(
             Phrase(
-                "There are too few outcomes: %(count)s graduates have both grades in a course group "
-                "and an outcome to rate, and %(needed)s are needed.",
+                "There are too few outcomes: %(count)s graduates have both grades in a course "
+                "group and an outcome to rate, and %(needed)s are needed.",
                 count=len(good),
                 needed=FEWEST_GRADUATES,
             )

@@ -23,7 +23,7 @@ def major_list(request: HttpRequest) -> HttpResponse:
     account = account_of(request)
     newest = advice_for(account).values("major").annotate(latest=Max("pk")).values("latest")
     latest = {each.major_id: each for each in advice_for(account).filter(pk__in=newest)}
-    rows = [(each, latest.get(each and each.pk)) for each in [*majors_for(account), None]]
+    rows = [(each, latest.get(each.pk if each else None)) for each in [*majors_for(account), None]]
     return render(request, "curriculum/majors.html", {"rows": rows})
 
 

@@ -14,7 +14,7 @@ from employment.models import Snapshot
 from employment.snapshots import freezing_job
 from graduates.models import College, Share
 from mining.jobs import comparison_job
-from mining.models import SavedFilter
+from mining.models import Advice, SavedFilter
 from tests.actions import THIS_YEAR, bring, downloaded, listed, student, talk_to, tell, train
 from tests.routes import routes
 
@@ -24,13 +24,15 @@ RULES = {
     "robot": """sign-out, change-password, api:schema, api:docs, api:student-list,
         api:student-detail, api:forecast-list, api:forecast-detail, api:forecast-change-list,
         api:model-list, api:model-detail, api:snapshot-list, api:placement, api:report placement,
-        api:report destinations""",
+        api:report destinations, api:curriculum""",
     "viewer": """home, profile, dashboard, week, students, student, what-if, save-filter week,
         save-filter students, delete-filter, act-together week, act-together students, models,
         model, model-card, export-model, comparison, api:model-tree, reports, workbook,
         annual-report, snapshots, api:workbook, report placement, report expected,
         report destinations, report associations, report hindsight, report quality,
-        api:report expected, api:report associations, api:report hindsight, api:report quality""",
+        api:report expected, api:report associations, api:report hindsight, api:report quality,
+        curriculum, advice, plan-change, student-advice, report graduation,
+        api:report graduation""",
     "owner": """act contact, act next-step, act outcome, act disagree, act opt-out, delete-contact,
         api:contact-list, api:submission-list, api:submission-detail""",
     "dean": """office, approvals, return-submission, api:submission-approve,
@@ -43,7 +45,7 @@ RULES = {
     "admin": """accounts, new-account, account, password-link, issue-token, revoke-token, audit,
         cohorts, set-cohort-state, majors, employers, classes, act erase, set-snapshot,
         delete-snapshot, train, mine, publish, api:model-publish, api:comparison-list,
-        api:comparison-detail""",
+        api:comparison-detail, plan, analyse-curriculum""",
 }
 ROLES = list(RULES)
 LOWEST_ROLE = {name.strip(): role for role, names in RULES.items() for name in names.split(",")}
@@ -55,7 +57,7 @@ OTHERS = re.compile(r"\bN[24]\b|Student [24]|Arts|told in confidence|Elsewhere L
 def busy(cast, colleges):
     """An office in which every route has something to show."""
     comparison_job(algorithms=["id3"]).run_here()
-    train()
+    model = train()
     for person, number in ((cast.owner, "N1"), (cast.teammate, "N2")):
         theirs = number == "N2"
         note = "told in confidence" if theirs else "ordinary"
@@ -63,6 +65,9 @@ def busy(cast, colleges):
         tell(person, number, "10", employer="Elsewhere Ltd" if theirs else "Acme")
     bring("outcomes", "student_id,destination,employer\nN4,10,Elsewhere Ltd")
     bring("awards", "student_id,competition\nN1,Chess\nN2,Chess")
+    findings = {"graduates": 0, "good": 0, "cleaning": {}, "taught_in": "hours", "groups": []}
+    findings |= {"recommendations": [], "evaluation": [model.evaluation]}
+    Advice.objects.create(on_means=model, findings=findings)
     Share.objects.create(owner=cast.owner.account, colleague=cast.admin.account)
     SavedFilter.objects.create(account=cast.admin.account, page="week", name="Mine")
     freezing_job(

@@ -58,7 +58,26 @@ def test_from_an_empty_installation_to_a_students_forecast(site, page, tmp_path)
     assert f"{last['matching']} of {last['support']} earlier graduates like this" in text
 
 
-def test_the_demo_on_a_phone_and_its_tree(embedded, page):
+def read_the_curriculum_and_a_late_warning(page, url):
+    page.goto(f"{url}/curriculum/")
+    major = page.get_by_role("group", name="Computer Science")
+    major.get_by_role("button", name="Analyse").click()
+    # The worker comes to this after the demo's model of graduation.
+    page.get_by_text("does not show that they cause").wait_for(timeout=120_000)
+    page.locator("[data-chart] svg").wait_for()
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    page.goto(f"{url}/reports/graduation/")
+    page.get_by_text("Accuracy with each term known").first.wait_for()
+    page.locator("tr", has_text="Computer Science").get_by_role("link").last.click()
+    page.locator("tbody a").first.click()
+    assert "earlier students like this" in page.locator("#graduation").inner_text()
+    assert page.get_by_text("May graduate late").is_visible()
+    page.get_by_text("Points needed").wait_for()
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_the_demo_on_a_phone_with_its_tree_and_studies(embedded, page):
     embedded.serve("--demo")
     page.set_viewport_size({"width": 375, "height": 740})
     sign_in(page, embedded, "admin", DEMO_PASSWORD)
@@ -78,6 +97,7 @@ def test_the_demo_on_a_phone_and_its_tree(embedded, page):
     nodes.first.click()
     assert nodes.count() == 1
 
+    read_the_curriculum_and_a_late_warning(page, embedded.url)
     page.goto(f"{embedded.url}/api/v1/docs/")
     page.get_by_text("/api/v1/forecasts/").first.wait_for()
     assert not (embedded.home / "gradcast.sqlite3").exists()

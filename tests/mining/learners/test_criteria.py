@@ -91,6 +91,9 @@ def test_information_gain_by_faculty_in_the_graduation_paper():
     faculties = [[129, 229], [166, 96], [44, 154], [99, 123], [43, 127], [3, 86], [187, 96]]
     gain = call_compiled(information_gain, *arguments(faculties))
     assert gain == pytest.approx(0.1132, abs=5e-5)
+    # A split that parts the classes gains all of the entropy.
+    entropy = call_compiled(information_gain, *arguments([[671, 0], [0, 911]]))
+    assert entropy == pytest.approx(0.9833, abs=1e-4)
     assert call_compiled(gain_per_value, *arguments(faculties)) == pytest.approx(gain / 7)
 
 
