@@ -19,25 +19,27 @@ from graduates.models.students import MOST_TERMS
 _NUMERALS = "一二三四五六七八九"
 _ORDINALS = [*_NUMERALS, "十", "十一", "十二"]
 _GRADUATION_DATE = "毕业日期, 毕业时间, BYSJ, graduation date"
+_UNIT = re.compile(
+    r"[ -]?(?:years?|yrs?|y|年制?|tahun|(semesters?|terms?|个?学期)|(months?|个月))$"
+)
 
 
 class ProgrammeLength(Number):
     hint = _("In years, such as 4 or 2.5. Or with its unit: 8 semesters, 36 months")  # type: ignore[assignment]
 
     def reader(self, column: ColumnInFile) -> Reader:
-        return self.read
+        read_number = super().reader(column)
 
-    def read(self, text: str) -> float:
-        text = narrow(text).lower().translate(str.maketrans(f"{_NUMERALS}两,", "1234567892."))
-        found = re.fullmatch(
-            r"(\d+(?:\.\d+)?)[ -]?"
-            r"(?:(years?|yrs?|y|年制?|tahun|)|(semesters?|terms?|个?学期)|(months?|个月))",
-            text,
-        )
-        years = float(found[1]) / (2 if found[3] else 12 if found[4] else 1) if found else 0
-        if not 0.5 <= years <= 10:
-            raise CellError(gettext("Write the programme's length in years, from 0.5 to 10."))
-        return years
+        def read(text: str) -> float:
+            text = narrow(text).lower().translate(str.maketrans(f"{_NUMERALS}两", "1234567892"))
+            unit = _UNIT.search(text)
+            in_a_year = 2 if unit and unit[1] else 12 if unit and unit[2] else 1
+            years: float = read_number(_UNIT.sub("", text)) / in_a_year
+            if not 0.5 <= years <= 10:
+                raise CellError(gettext("Write the programme's length in years, from 0.5 to 10."))
+            return years
+
+        return read
 
 
 _TIMELINESS = Choice(

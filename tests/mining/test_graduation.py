@@ -46,7 +46,7 @@ def test_a_student_within_their_time_is_unknown_and_one_past_it_is_late(office):
         past,2015-09-01,,,
         short,{recent},4 semesters,,
         prompt,2015-09-01,四年,2019-06-30,
-        slow,2015-09-01,4,2020-06-30,
+        slow,2015-09-01,4.0E+00,2020-06-30,
         stated,2015-09-01,4,2020-06-30,按期毕业
         undated,,,,
         """,
