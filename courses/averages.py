@@ -36,9 +36,7 @@ def course_averages(
     return pd.DataFrame({**columns, "overall": average(scored), "failed": failed})
 
 
-def term_results(
-    students: list[int], *, attempt_rule: str, by_credit: bool, pass_mark: float
-) -> pd.DataFrame:
+def term_results(students: list[int], *, by_credit: bool, pass_mark: float) -> pd.DataFrame:
     """By student and their own nth term: its `average`, and `credits` and `failed` by its end.
 
     Each row rests on that term and earlier ones alone, so a later resit changes none of them.
@@ -46,9 +44,7 @@ def term_results(
     parts = []
     for part in in_parts(students):
         attempts = read_attempts(part, pass_mark, in_time=True)
-        results = counted(
-            attempts[attempts["term"] >= 0], attempt_rule, ["student", "course", "term"]
-        )
+        results = _first_sittings(attempts[attempts["term"] >= 0])
         scored, by_term = results[results["score"].notna()], ["student", "term"]
         weights = credit_weights(scored, by_term) if by_credit else 1.0
 
@@ -63,6 +59,14 @@ def term_results(
         )
         terms = steps.groupby(by_term).sum().groupby("student").cumsum()
         terms["average"] = weighted_means(scored, by_term, weights)
+        terms = terms[terms["average"].notna()].copy()
         terms["number"] = terms.groupby("student").cumcount() + 1
         parts.append(terms.droplevel("term").set_index("number", append=True))
     return pd.concat(parts)
+
+
+def _first_sittings(attempts: pd.DataFrame) -> pd.DataFrame:
+    """A retake is often filed under the term that was failed, and may be from years later."""
+    key = ["student", "course", "term"]
+    repeats = attempts[attempts.duplicated(key, keep=False)].sort_values("attempt")
+    return attempts.drop(index=repeats.index[repeats.duplicated(key)])

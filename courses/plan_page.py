@@ -49,11 +49,13 @@ class PlanForm(forms.Form):
                 widget=forms.TextInput({"list": "groups"}),
             )
         in_use = {plan.groups[course.pk] for course in self.courses}
+        if not plan.hours:
+            self.initial["applies_to"] = "all"
         self.groups = {pk: name for pk, name in names.items() if pk in in_use}
         for pk, name in self.groups.items():
             self.fields[f"hours_{pk}"] = forms.FloatField(
                 label=name,
-                initial=plan.hours.get(pk),
+                initial=None if plan.hours.get(pk) is None else f"{plan.hours[pk]:g}",
                 min_value=0,
                 max_value=MOST_HOURS,
                 required=False,

@@ -51,7 +51,8 @@ def refresh_forecasts(model: TrainedModel, students: list[int] | None) -> None:
     """Forecast those of the students whose outcome is open, and withdraw the others' forecasts."""
     study, now = model.load_study(), next_change()
     waiting = list(study.awaiting_forecast().among(students).values_list("pk", flat=True))
-    stages = study.stage_of(waiting).dropna()
+    family, stages = list(model.family().light()), study.stage_of(waiting, model.load_attributes())
+    stages = stages[stages.isin([member.stage for member in family])]
     stored = Forecast.objects.filter(study=model.study)
     theirs = stored if students is None else stored.filter(student__among=students)
     ended = theirs.filter(withdrawn_at=None).exclude(student__among=stages.index.tolist())
@@ -60,7 +61,7 @@ def refresh_forecasts(model: TrainedModel, students: list[int] | None) -> None:
 
     # A handful of edits cannot move a whole cohort, and should not wait for it to be read.
     is_many = students is None or len(students) >= study.fewest_rows
-    for member in model.family().light():
+    for member in family:
         judged = stages.index[stages == member.stage].tolist()
         if not (judged or is_many):
             continue

@@ -8,6 +8,7 @@ import pandas as pd
 from django.utils.translation import gettext_noop
 
 from gradcast.audit import audit
+from gradcast.errors import RefusalError
 from gradcast.installation import is_synthetic
 from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work
@@ -38,12 +39,18 @@ def train(
     work.report(0.05, Phrase("Gathering the records"))
     stages = study_named(study_name, TrainingOptions(**options)).stages()
     share = 0.75 / len(stages)
-    *earlier, lead = (
-        learn(
-            work, study, usable_table(study), algorithm, 0.1 + done * share, share, publish=publish
+    learnt = []
+    for done, study in enumerate(stages):
+        try:
+            table = usable_table(study)
+        except RefusalError:
+            if study is stages[-1]:
+                raise
+            continue  # An early stage may have nothing to go by, and a later one plenty.
+        learnt.append(
+            learn(work, study, table, algorithm, 0.1 + done * share, share, publish=publish)
         )
-        for done, study in enumerate(stages)
-    )
+    *earlier, lead = learnt
     work.report(
         0.85,
         Phrase("Storing the model and its forecasts") if publish else Phrase("Storing the model"),

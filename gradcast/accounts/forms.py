@@ -9,6 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from gradcast.accounts.models import Account, Role
+from gradcast.forms import DayInput
 
 
 class SignInForm(auth_forms.AuthenticationForm):
@@ -111,3 +112,5 @@ class AuditFilter(forms.Form):
     actor = forms.CharField(label=_("Account"), required=False)
     student_number = forms.CharField(label=_("Student ID"), required=False)
     action = forms.ChoiceField(label=_("Action"), required=False)
+    at__date__gte = forms.DateField(label=_("First day"), required=False, widget=DayInput)
+    at__date__lte = forms.DateField(label=_("Last day"), required=False, widget=DayInput)

@@ -3,70 +3,62 @@
 import re
 
 import pandas as pd
+from django.utils import timezone
 from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 
 from gradcast.frames import each_distinct, objects
 from gradcast.importing.batch import SOURCE, Batch
-from gradcast.importing.cell_types import CellError, Choice, ColumnInFile, Reader, narrow
-from gradcast.importing.dates import Date, date_readings
+from gradcast.importing.cell_types import Choice
+from gradcast.importing.dates import date_readings
 from gradcast.importing.declaration import Column
 from gradcast.importing.numbers import Number
 from gradcast.spelling import letters
-from graduates.models import Student, Timeliness
+from graduates.importers.time_cells import AcademicDate, BirthDate, ProgrammeLength
+from graduates.models import Standing, Student, Timeliness
 from graduates.models.students import MOST_TERMS
 
-_NUMERALS = "一二三四五六七八九"
-_ORDINALS = [*_NUMERALS, "十", "十一", "十二"]
+_ORDINALS = [*"一二三四五六七八九", "十", "十一", "十二"]
 _GRADUATION_DATE = "毕业日期, 毕业时间, BYSJ, graduation date"
-_UNIT = re.compile(
-    r"[ -]?(?:years?|yrs?|y|年制?|tahun|(semesters?|terms?|个?学期)|(months?|个月))$"
-)
-
-
-class ProgrammeLength(Number):
-    hint = _("In years, such as 4 or 2.5. Or with its unit: 8 semesters, 36 months")  # type: ignore[assignment]
-
-    def reader(self, column: ColumnInFile) -> Reader:
-        read_number = super().reader(column)
-
-        def read(text: str) -> float:
-            text = narrow(text).lower().translate(str.maketrans(f"{_NUMERALS}两", "1234567892"))
-            unit = _UNIT.search(text)
-            in_a_year = 2 if unit and unit[1] else 12 if unit and unit[2] else 1
-            years: float = read_number(_UNIT.sub("", text)) / in_a_year
-            if not 0.5 <= years <= 10:
-                raise CellError(gettext("Write the programme's length in years, from 0.5 to 10."))
-            return years
-
-        return read
-
 
 _TIMELINESS = Choice(
     {
         Timeliness.ON_TIME.value: [
             "on_time",
+            "yes",
+            "是",
             "按期毕业",
             "按时毕业",
             "正常毕业",
             "tepat",
             "tepat waktu",
         ],
-        Timeliness.LATE.value: ["late", "delayed", "延期毕业", "延毕", "未按期毕业", "terlambat"],
-        None: ["enrolled", "studying", "not yet", "graduated", "在读", "毕业", "已毕业"],
+        Timeliness.LATE.value: [
+            "late",
+            "delayed",
+            "延期毕业",
+            "延毕",
+            "未按期毕业",
+            "terlambat",
+            "no",
+            "否",
+            "结业",
+            "肄业",
+        ],
+        Standing.GRADUATED.value: ["graduated", "毕业", "已毕业"],
+        None: ["enrolled", "studying", "not yet", "在读"],
     }
 )
 FIELDS = [
     Column(
         "enrolled_on",
-        Date(),
+        AcademicDate("09"),
         "入学日期, 入学时间, 入学年月, RXSJ, RXRQ, RXNY, enrolment date, enrollment date, "
-        "date of enrolment, admission date, entry date, start date",
+        "date of enrolment, admission date, entry date",
         exported=False,
     ),
     Column(
         "born_on",
-        Date(),
+        BirthDate(),
         "出生日期, 出生年月, 生日, CSRQ, birth date, date of birth, DOB, birthday, tanggal lahir",
         exported=False,
     ),
@@ -78,7 +70,7 @@ FIELDS = [
     ),
     Column(
         "graduated_on",
-        Date(),
+        AcademicDate("06"),
         "实际毕业日期, 实际毕业时间, date graduated, date of graduation, degree date, "
         f"{_GRADUATION_DATE}",
         exported=False,
@@ -113,11 +105,20 @@ def resolve(batch: Batch) -> None:
         ({n: v for n, v in zip(given, row, strict=True) if v is not None} or None for row in cells),
         rows.index,
     )
-    header = batch.mapping.fields.get("cohort", "")
-    if not batch.has("graduated_on") and letters(header) in map(
-        letters, _GRADUATION_DATE.split(",")
-    ):
-        rows["graduated_on"] = _dates_behind_cohort(batch, header)
+    # "Graduated" does not say whether on time.
+    has_degree = rows["graduation_status"] == Standing.GRADUATED
+    rows.loc[has_degree & rows["standing"].isna(), "standing"] = Standing.GRADUATED.value
+    rows.loc[has_degree, "graduation_status"] = None
+
+    header = batch.mapping.fields.get("graduated_on") or batch.mapping.fields.get("cohort", "")
+    if letters(header) in map(letters, _GRADUATION_DATE.split(",")):
+        if not batch.has("graduated_on"):
+            rows["graduated_on"] = _dates_behind_cohort(batch, header)
+        # Such a header also holds the day that is only expected.
+        today = timezone.localdate()
+        is_to_come = each_distinct(rows["graduated_on"], lambda day: day > today).eq(True)
+        has_none = rows["standing"].notna() & (rows["standing"] != Standing.GRADUATED)
+        rows.loc[is_to_come | has_none, "graduated_on"] = None
     for earlier, later in (("born_on", "enrolled_on"), ("enrolled_on", "graduated_on")):
         both = rows[[earlier, later]].dropna()
         backwards = rows.index.isin(both.index[both[earlier] >= both[later]])
@@ -129,7 +130,7 @@ def _dates_behind_cohort(batch: Batch, header: str) -> pd.Series:
     """A lone column of graduation dates gives the cohort, and the date too where that is sure."""
 
     def sure(text: str) -> object:
-        dates = set(date_readings(text).values()) if len(re.findall(r"\d", text)) > 5 else set()
+        dates = set(date_readings(text).values()) if len(re.findall(r"\d", text)) > 4 else set()
         return dates.pop() if len(dates) == 1 else None
 
     return each_distinct(

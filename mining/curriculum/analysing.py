@@ -1,6 +1,7 @@
 """The job that analyses a major's curriculum."""
 
 from contextlib import suppress
+from datetime import MAXYEAR
 from typing import Any
 
 import pandas as pd
@@ -82,7 +83,9 @@ def _teaching(graduates: Graduates, major: int | None) -> tuple[str, dict[int, f
     """How much of each group the latest of these cohorts was taught: in hours, if all have some."""
     courses = graduates.scores.courses
     latest = courses[courses["cohort"] == courses["cohort"].max()]
-    hours = Plans([major]).of(major, int(courses["cohort"].max())).hours
+    plans = Plans([major])
+    # Hours that were only ever entered for later cohorts are still the best that is known.
+    hours = plans.of(major, int(courses["cohort"].max())).hours or plans.of(major, MAXYEAR).hours
     in_use = latest["group"].astype(int).unique().tolist()
     if all(hours.get(group) is not None for group in in_use):
         return "hours", {group: hours[group] or 0 for group in in_use}

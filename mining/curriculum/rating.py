@@ -12,6 +12,7 @@ from graduates.models.students import StudentQuerySet
 from mining.models import CityTier, SalaryLimits
 
 STATE_OWNED, FURTHER_STUDY = "State-owned", "Further study or abroad"
+_ENOUGH_SALARIES = 5
 
 
 def rated(students: StudentQuerySet) -> tuple[pd.DataFrame, dict[str, int]]:
@@ -36,17 +37,26 @@ def rated(students: StudentQuerySet) -> tuple[pd.DataFrame, dict[str, int]]:
 
     area = each_distinct(rows["city"].fillna(""), _area_finder())
     city, needed = (each_distinct(area, itemgetter(i)) for i in (0, 1))
-    usual = salary.groupby(city.where(city != "")).transform("mean")
-    usual = usual.fillna(salary.groupby(needed).transform("mean")).fillna(salary.mean())
+    is_paid = has_job & ~is_impossible
+    usual = _usual(salary[is_paid], city.where(city != "")).fillna(_usual(salary[is_paid], needed))
     filled = salary.fillna(usual).where(has_job)
     good = (has_job & (rows["code"] == STATE_OWNED)) | (filled >= needed.astype(float))
     is_left_out = studies_on | is_impossible | rows["placed"].isna()
     cleaning = {
         "salaries_filled": int((salary.isna() & filled.notna() & ~is_impossible).sum()),
+        "without_salary": int((is_paid & filled.isna()).sum()),
         "impossible_salaries": int(is_impossible.sum()),
         "further_study": int(studies_on.sum()),
     }
     return rows.assign(salary=salary, good=good.astype(object).mask(is_left_out, None)), cleaning
+
+
+def _usual(salary: pd.Series, area: pd.Series) -> pd.Series:
+    """The area's mean, unless a few salaries would stand in for many."""
+    known, everyone, mean = (
+        salary.groupby(area).transform(way) for way in ("count", "size", "mean")
+    )
+    return mean.where((known >= _ENOUGH_SALARIES) | (2 * known >= everyone))
 
 
 def _area_finder() -> Callable[[str], tuple[str, float]]:

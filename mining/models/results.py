@@ -12,6 +12,7 @@ from django.utils.translation import gettext_noop
 from gradcast.accounts.models import Account
 from gradcast.phrase_fields import PhraseDecoder, PhraseEncoder, PhraseField
 from gradcast.phrases import Phrase
+from graduates.models import Student
 from mining.options import TrainingOptions
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 DEFAULT_STUDY = "employment"
 TABLE_STUDY = "table"
 GRADUATION_STUDY = "graduation"
+CURRICULUM_STUDY = "curriculum"
 DEFAULT_ALGORITHM = "corr-id3"
 
 
@@ -44,7 +46,15 @@ class UploadedTable(models.Model):
 
 class StudyResultQuerySet(models.QuerySet[Any]):
     def visible_to(self, account: Account) -> Self:
-        return self if account.is_full_admin else self.exclude(study=TABLE_STUDY)
+        if account.is_full_admin:
+            return self
+        shared = self.exclude(study=TABLE_STUDY)
+        if account.reaches_everyone:
+            return shared
+        # A major's curriculum is shown only to those who have students in it.
+        reached = Student.objects.visible_to(account).exclude(major=None).values_list("major")
+        in_reach = Q(options__major__in=[major for (major,) in reached.distinct()])
+        return shared.filter(~Q(study=CURRICULUM_STUDY) | Q(options__major=None) | in_reach)
 
 
 class StudyResult(models.Model):

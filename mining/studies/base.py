@@ -122,8 +122,8 @@ class Study:
     def as_of(self, stage: int) -> "Study":
         return self
 
-    def stage_of(self, students: list[int]) -> pd.Series:
-        """The stage whose model judges each student, or None where none can yet."""
+    def stage_of(self, students: list[int], attributes: Sequence[Attribute]) -> pd.Series:
+        """The stage that judges each student, or None where the attributes cannot yet."""
         return pd.Series(0, students)
 
     def training_table(self, attributes: Sequence[Attribute]) -> StudyTable:

@@ -1,6 +1,7 @@
 """The study `curriculum`: which course groups go with a good outcome?"""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -95,9 +96,8 @@ class CurriculumStudy(Study):
     def graduates(self) -> Graduates:
         known = Student.objects.counted().exclude(UNKNOWN)
         known = known.filter(major=self.options.major) if self.options.major else known
-        finished = known.exclude(in_open_cohort())
-        if finished.count() >= min(FEWEST_GRADUATES, known.count()):
-            return _gathered(finished, "")
+        with suppress(RefusalError):
+            return _gathered(known.exclude(in_open_cohort()), "")
         return _gathered(
             known,
             Phrase("This includes a cohort that is still open. Early signers are not typical."),

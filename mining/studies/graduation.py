@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
-from django.db.models import Case, F, Q, Value, When
+from django.db.models import Case, Count, F, Q, Value, When
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -23,20 +23,30 @@ from mining.studies.terms import Terms
 ON_TIME = "On time"
 # A warning in the last year would come too late to be of use.
 USUAL_LAST_TERM = 6
+_WHOLE_INTAKE = 10
 
 
 def timeliness() -> Case:
     """A stated status goes first. Within their time, a student without a degree is unknown."""
     today, due = timezone.localdate(), F("summary__degree_due_on")
-    has_degree = Q(graduated_on__lte=today)
+    has_degree = Q(graduated_on__lte=today) & ~Q(standing=Standing.WITHDRAWN)
     return Case(
         When(graduation_status=Timeliness.ON_TIME, then=Value(ON_TIME)),
         When(graduation_status=Timeliness.LATE, then=Value(LATE)),
         When(has_degree & Q(graduated_on__lte=due), then=Value(ON_TIME)),
         # They have a degree, and nobody has said since when.
         When(standing=Standing.GRADUATED, graduated_on=None, then=None),
+        When(enrolled_on__year__in=_unrecorded_intakes(), graduated_on=None, then=None),
         When(summary__degree_due_on__lt=today, then=Value(LATE)),
     )
+
+
+def _unrecorded_intakes() -> list[int]:
+    """Where a whole intake shows no degree, it is the records that are missing."""
+    degrees = Q(graduated_on__isnull=False) | Q(graduation_status=Timeliness.ON_TIME)
+    intakes = Student.objects.exclude(enrolled_on=None).values_list("enrolled_on__year")
+    counts = intakes.annotate(students=Count("*"), degrees=Count("pk", filter=degrees)).order_by()
+    return [year for year, students, found in counts if students >= _WHOLE_INTAKE and not found]
 
 
 def is_final() -> Q:
@@ -57,7 +67,9 @@ class GraduationStudy(RecordsStudy):
     how_to_get_targets = _(
         "Import earlier students' enrolment and graduation dates, or their graduation status."
     )
-    how_to_get_attributes = _("Import their grades with terms, or their term averages.")
+    how_to_get_attributes = _(
+        "Import grades with terms, or term averages, and the same for earlier and present students."
+    )
 
     def __init__(self, options: TrainingOptions, terms: Terms | None = None) -> None:
         super().__init__(options)
@@ -97,8 +109,9 @@ class GraduationStudy(RecordsStudy):
     def as_of(self, stage: int) -> Study:
         return GraduationStudy(replace(self.options, term=stage), terms=self._terms)
 
-    def stage_of(self, students: list[int]) -> pd.Series:
-        return self._terms.known(students).clip(upper=self._last_term).replace(0, None)
+    def stage_of(self, students: list[int], attributes: Sequence[Attribute]) -> pd.Series:
+        keys = [each.key for each in attributes]
+        return self._terms.behind(students, keys).clip(upper=self._last_term).replace(0, None)
 
     def awaiting_forecast(self) -> StudentQuerySet:
         today = timezone.localdate()

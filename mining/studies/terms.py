@@ -1,5 +1,7 @@
 """Students' results by term, for the study `graduation`."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,7 @@ from graduates.models import Student
 from graduates.models.students import MOST_TERMS
 
 _DAYS_IN_A_YEAR = 365.25
+_KINDS = ("score", "average")
 
 
 class Terms:
@@ -22,10 +25,16 @@ class Terms:
         """How many terms each has a result for."""
         return self._rows(students)["known"].astype(int)
 
+    def behind(self, students: list[int], keys: list[str]) -> pd.Series:
+        """How many terms each has completed, by the kinds of average among a model's `keys`."""
+        kinds = [k for k in _KINDS if any(re.fullmatch(rf"term_\d+_{k}", key) for key in keys)]
+        last = self._rows(students).reindex(columns=[f"last_{kind}" for kind in kinds or _KINDS])
+        return last.max(axis=1).astype(int)
+
     def as_of(self, term: int, students: list[int]) -> pd.DataFrame:
         rows = self._rows(students)
         totals = {f"credits_{term}": "credits_earned", f"failed_{term}": "courses_failed"}
-        terms = [f"term_{n}_{kind}" for n in range(1, term + 1) for kind in ("score", "average")]
+        terms = [f"term_{n}_{kind}" for n in range(1, term + 1) for kind in _KINDS]
         return rows.reindex(columns=["age_at_enrolment", *terms, *totals]).rename(columns=totals)
 
     def _rows(self, students: list[int]) -> pd.DataFrame:
@@ -36,7 +45,8 @@ class Terms:
 
 def _read_terms(students: list[int]) -> pd.DataFrame:
     """Averages from grades and averages as imported stay apart: their scales may differ."""
-    results = term_results(students, **SummaryRules.objects.get().for_averages())
+    rules = SummaryRules.objects.get().for_averages()
+    results = term_results(students, by_credit=rules["by_credit"], pass_mark=rules["pass_mark"])
     results = results[results.index.get_level_values("number") <= MOST_TERMS]
     graded = results.unstack().reindex(students)
     names = {"average": "term_{}_score", "credits": "credits_{}", "failed": "failed_{}"}
@@ -48,10 +58,16 @@ def _read_terms(students: list[int]) -> pd.DataFrame:
     )
     given = pd.DataFrame(roster["term_averages"].tolist(), roster.index, dtype=float)
     last_given = [max(map(int, each), default=0) for each in roster["term_averages"]]
+    # Registrars fill the terms to come with zeros.
+    last_above_zero = [
+        max((int(n) for n, value in each.items() if value), default=0)
+        for each in roster["term_averages"]
+    ]
+    last_graded = results.groupby("student").size().reindex(students, fill_value=0)
     age = pd.to_datetime(roster["enrolled_on"]) - pd.to_datetime(roster["born_on"])
     return pd.concat([graded, given.rename(columns="term_{}_average".format)], axis=1).assign(
         age_at_enrolment=np.floor(age.dt.days / _DAYS_IN_A_YEAR),
-        known=np.maximum(
-            results.groupby("student").size().reindex(students, fill_value=0), last_given
-        ),
+        known=np.maximum(last_graded, last_given),
+        last_score=last_graded,
+        last_average=last_above_zero,
     )

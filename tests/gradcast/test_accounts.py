@@ -124,3 +124,6 @@ def test_edits_in_the_admin_are_logged_without_their_values(cast, colleges):
     [entry] = page.context["page"]
     assert (entry.actor, entry.detail.split(", ")[:2]) == ("admin", ["student", "name"])
     assert "A new name" not in entry.detail
+    for end, found in {"gte": 1, "lte": 0}.items():
+        asked = f"/office/audit/?action=Changed+a+record&at__date__{end}=2020-01-01"
+        assert len(cast.admin.browser.get(asked).context["page"]) == found

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import CommandError
 
 from courses.group_scores import group_scores
-from courses.models import Course, CourseGroup
+from courses.models import Course, CourseGroup, GroupHours
 from courses.plans import whose_plans
 from graduates.models import Major, Student
 from mining.curriculum.rating import rated
@@ -62,9 +62,38 @@ def test_the_cleaning_and_the_rating(office):
     )
     rows, cleaning = rated(Student.objects.all())
     assert rows["good"].tolist() == [False, True, True, True, True, True, None, None]
-    assert cleaning == {"salaries_filled": 1, "impossible_salaries": 1, "further_study": 1}
+    assert cleaning == {
+        "salaries_filled": 1,
+        "without_salary": 0,
+        "impossible_salaries": 1,
+        "further_study": 1,
+    }
     CityTier.objects.filter(good_salary=10_000).update(good_salary=9_000)
     assert rated(Student.objects.all())[0]["good"].iloc[0] is True
+
+
+def test_one_salary_does_not_stand_in_for_many(office):
+    bring("graduates", "student_id\nA\nB\nC")
+    bring("outcomes", "student_id,destination,monthly_salary\nA,10,6500\nB,10,\nC,10,")
+    rows, cleaning = rated(Student.objects.all())
+    assert (rows["good"].tolist(), cleaning["without_salary"]) == ([True, False, False], 2)
+
+
+def test_hours_entered_for_the_newest_cohort_are_used_and_reach_is_kept(cast):
+    bring_law(80)
+    for name, hours in {"Torts": 300, "History": 100}.items():
+        group = CourseGroup.objects.get(name=name)
+        GroupHours.objects.create(
+            major=Major.objects.get(), cohort=THIS_YEAR, group=group, hours=hours
+        )
+    found = json.loads(command("curriculum", "--major", "Law", "--json"))
+    assert (found["taught_in"], found["groups"][0]["taught_share"]) == ("hours", 0.75)
+
+    advice = Advice.objects.get()
+    pages = [advice.get_absolute_url(), advice.on_means.get_absolute_url()]
+    assert [cast.owner.browser.get(each).status_code for each in pages] == [404, 404]
+    bring("graduates", "student_id,counsellor\nN1,owner")
+    assert [cast.owner.browser.get(each).status_code for each in pages] == [200, 200]
 
 
 def test_a_letter_needs_more_than_two_thirds_and_each_major_has_its_own_groups(office):

@@ -58,6 +58,42 @@ def test_a_student_within_their_time_is_unknown_and_one_past_it_is_late(office):
     }
 
 
+@pytest.mark.parametrize(
+    ("header", "cells", "label"),
+    [
+        ("入学时间,毕业时间", "2018-09,2022.6", "On time"),
+        ("入学时间,毕业时间", "2018-09,44742", "On time"),
+        ("入学时间,届别,毕业时间", "2018级,2022,2022届", "On time"),
+        ("入学时间,届别,毕业时间", "2018,2022,2022-06-30", "On time"),
+        ("入学时间,学制,毕业时间", "2018年秋,4+1,2023-06-30", "On time"),
+        ("入学时间,学制,毕业时间", "2018-09,两年半,2022-06-30", "Late"),
+        ("入学时间,毕业时间,学籍状态", "2018-09,2022-06-30,退学", "Late"),
+        ("入学时间,毕业情况", "2018-09,已毕业", None),
+        ("学制,生日,是否按期毕业", "四年制本科,5月3日,是", "On time"),
+        ("cohort,start date", "2021,2021-08-01", None),
+    ],
+)
+def test_rosters_as_registrars_write_them(office, header, cells, label):
+    bring("graduates", f"学号,{header}\nA,{cells}")
+    assert Student.objects.values_list(timeliness()).get() == (label,)
+
+
+def test_an_intake_with_no_degree_on_record_is_not_all_late(office):
+    bring("graduates", "\n".join(["学号,入学时间", *(f"S{n},2018-09" for n in range(12))]))
+    assert set(Student.objects.values_list(timeliness())) == {(None,)}
+    bring("graduates", "学号,实际毕业日期\nS0,2022-06-30")
+    assert set(Student.objects.values_list(timeliness())) == {("On time",), ("Late",)}
+
+
+def test_only_results_that_a_model_can_use_decide_a_student_s_term(office):
+    earlier = [f"E{n},,{2 + n % 2},{n % 3 + 1},{'yes' if n % 2 else 'no'}" for n in range(60)]
+    waiting = ["N1,3,0,0,", "N2,3,2,0,", "N3,,,,"]
+    bring("graduates", "\n".join(["学号,GPA 1,GPA 2,GPA 3,是否按期毕业", *earlier, *waiting]))
+    bring("grades", "\n".join([GRADES, *(f"N3,X,{term},2,30" for term in TERMS)]))
+    assert [each["term"] for each in train(study="graduation").by_term()] == [2, 3]
+    assert {number: each[0] for number, each in forecasts().items()} == {"N2": 2}
+
+
 def test_the_dates_and_averages_are_exported_and_impossible_ones_refused(office):
     header = "student_id,born_on,enrolled_on,programme_years,term_2_average"
     bring("graduates", f"{header}\nA,2001-02-03,2019-09-01,30 months,3.25")
@@ -71,8 +107,9 @@ def test_the_dates_and_averages_are_exported_and_impossible_ones_refused(office)
 def test_a_later_resit_changes_no_earlier_term(office):
     bring("graduates", "student_id\nA")
     rows = [f"A,X,{TERMS[0]},3,40", f"A,Y,{TERMS[0]},1,80", f"A,X,{TERMS[1]},3,70"]
-    bring("grades", "\n".join([GRADES, *rows]))
-    terms = term_results([student("A").pk], attempt_rule="best", by_credit=True, pass_mark=60)
+    bring("grades", "\n".join([GRADES, *rows, "A,Sport,2019-2020-2,0,免修"]))
+    bring("grades", f"student_id,course_code,term,重修成绩\nA,X,{TERMS[0]},88")
+    terms = term_results([student("A").pk], by_credit=True, pass_mark=60)
     assert terms[["average", "credits", "failed"]].values.tolist() == [[50, 1, 1], [70, 4, 0]]
 
 
