@@ -19,9 +19,12 @@ from graduates.cohort_choice import EVERYONE
 
 
 def snapshots_for(account: Account) -> QuerySet[Snapshot]:
-    """A counsellor has none: whose students they were then is no guide to whose they are now."""
+    """A counsellor has none: whose students they were then is no guide to whose they are now.
+
+    Nor has an API account: a snapshot less the live report could be one student.
+    """
     taken = Snapshot.objects.exclude(taken_at=None)
-    return taken.none() if account.role == Role.COUNSELLOR else taken
+    return taken if account.is_in_office and account.role != Role.COUNSELLOR else taken.none()
 
 
 def freezing_job(snapshot: Snapshot) -> Job:

@@ -11,12 +11,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from employment.models import OutcomeClass, Snapshot
-from employment.placement_rates import STANDARDS
+from employment.placement_rates import STANDARDS, Placement, placements_by
 from employment.reports import report_kinds
 from employment.reports.base import Report
-from employment.reports.placement import PlacementReport
+from employment.reports.placement import PlacementReport, tells_of_few
 from employment.reports.scope import Scope
-from employment.reports.small_groups import SMALLEST_GROUP, hidden_note
+from employment.reports.small_groups import hidden_note, is_few
 from employment.reports.workbook import workbook_download
 from employment.snapshots import snapshots_for
 from gradcast.accounts.access import IsOffice, account_of
@@ -158,9 +158,7 @@ class PlacementView(views.APIView):
             "rate": whole.rate(standard),
             "breakdown": _breakdown(report),
         }
-        return Response(
-            figures | _hidden(report.scope, figures) if report.scope.public else figures
-        )
+        return Response(figures | _hidden(report, figures) if report.scope.public else figures)
 
 
 def _breakdown(report: PlacementReport) -> dict[str, int]:
@@ -171,17 +169,21 @@ def _breakdown(report: PlacementReport) -> dict[str, int]:
     return {codes[pk]: count for pk, count in counts.items()}
 
 
-def _hidden(scope: Scope, figures: dict[str, Any]) -> dict[str, Any]:
+def _hidden(report: PlacementReport, figures: dict[str, Any]) -> dict[str, Any]:
     """The figures that would tell of fewer than five students."""
-    cohorts = _cohort_sizes(scope)
+    cohorts = placements_by(report.population, "cohort_id") if _cohort_sizes(report.scope) else {}
     # The total less the cohorts that can be asked for must not leave a handful.
-    left = sum(size for year, size in cohorts.items() if year is None or size < SMALLEST_GROUP)
-    if any(0 < size < SMALLEST_GROUP for size in (figures["graduates"], left)):
+    left = Placement.sum(c for (year,), c in cohorts.items() if year is None or tells_of_few(c))
+    if tells_of_few(report.whole) or tells_of_few(left):
         return dict.fromkeys(["known", "placed", "rate", "breakdown"]) | {"note": hidden_note()}
-    if cohorts or any(count < SMALLEST_GROUP for count in figures["breakdown"].values()):
+    hidden: dict[str, Any] = {}
+    not_seeking = (each.not_seeking for each in (report.whole, *cohorts.values()))
+    if figures["standard"] == "nace" and is_few(*not_seeking):
+        hidden["rate"] = None
+    if cohorts or is_few(*figures["breakdown"].values()):
         why = gettext("The breakdown could single out students, so it is hidden.")
-        return {"breakdown": None, "note": f"{figures['note']} {why}".strip()}
-    return {}
+        hidden |= {"breakdown": None, "note": f"{figures['note']} {why}".strip()}
+    return hidden
 
 
 class WorkbookView(views.APIView):

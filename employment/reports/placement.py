@@ -19,7 +19,7 @@ from employment.placement_rates import (
 from employment.population import Population
 from employment.reports.base import DATED, Keys, Report
 from employment.reports.months import months_table
-from employment.reports.small_groups import SMALLEST_GROUP, hidden_note, to_pool
+from employment.reports.small_groups import hidden_note, is_few, to_pool
 from employment.reports.tables import Column, Row, Table
 
 _KEY = ("cohort_id", "college_id", "major_id", "counsellor_id")
@@ -69,7 +69,7 @@ class PlacementReport(Report):
         """Empty if nothing was known by then, as when last year's reports bore no dates."""
         groups = placements_by(self.scope.last_years_population(), *_KEY) if self.scope.year else {}
         whole = Placement.sum(groups.values())
-        is_too_small = self.scope.public and whole.graduates < SMALLEST_GROUP
+        is_too_small = self.scope.public and tells_of_few(whole)
         return groups if whole.known and not is_too_small else {}
 
     @cached_property
@@ -79,7 +79,7 @@ class PlacementReport(Report):
     def make_tables(self) -> list[Table]:
         if not self.whole.graduates:
             return []
-        if self.scope.public and self.whole.graduates < SMALLEST_GROUP:
+        if self.scope.public and tells_of_few(self.whole):
             self.notes.append(hidden_note())
             return []
         self._add_notes()
@@ -126,9 +126,14 @@ class PlacementReport(Report):
         ]
         rows = []
         for standard, name, formula, part, base in rates:
+            # Its base gives away how many are not seeking.
+            hides = self.scope.public and standard == "nace"
+            if hides and is_few(now.not_seeking):
+                continue
+            earlier = None if hides and is_few(then.not_seeking) else then.rate(standard)
             cells: dict[str, Any] = {"formula": str(formula)}
             cells |= dict(zip(("part", "base"), now.fraction(standard), strict=True))
-            cells |= _beside_last_year(now.rate(standard), then.rate(standard))
+            cells |= _beside_last_year(now.rate(standard), earlier)
             wheres: dict[str, Any] = {
                 "part": part,
                 "base": base,
@@ -164,13 +169,13 @@ class PlacementReport(Report):
         colleges = {key[0]: each for key, each in regrouped(self._groups, _COLLEGE).items()}
         cells = regrouped(self._groups, _COLLEGE, _MAJOR)
         college_names, major_names = self._names("college_id"), self._names("major_id")
-        pooled = to_pool({key: each.graduates for key, each in colleges.items()})
+        pooled = _to_pool(colleges)
         colleges_of_major = Counter(major for _, major in cells)
         by_college, by_major = [], []
         for college in sorted(colleges.keys() - pooled, key=college_names.__getitem__):
             by_college.append(Row(college_names[college], _cells(colleges[college])))
             majors = {major: each for (its, major), each in cells.items() if its == college}
-            small = to_pool({key: each.graduates for key, each in majors.items()})
+            small = _to_pool(majors)
             suffix = f" ({college_names[college]})" * (len(colleges) > 1)
             for major in sorted(majors.keys() - small, key=major_names.__getitem__):
                 name = major_names[major] + suffix * (colleges_of_major[major] > 1)
@@ -178,6 +183,9 @@ class PlacementReport(Report):
             by_major += _pool(gettext("Other majors") + suffix, [majors[key] for key in small])
         others = _pool(gettext("Other colleges"), [colleges[key] for key in pooled])
         unshown = ["pending", "last_year", "change"]
+        # The whole column goes, or the total less the other rows would fill the gap.
+        if is_few(*(row.cells["not_seeking"] for row in by_college + by_major + others)):
+            unshown += ["not_seeking", "nace_rate"]
         return [
             self._table("college_id", by_college + others, unshown),
             self._table("major_id", by_major + others, unshown),
@@ -192,6 +200,17 @@ class PlacementReport(Report):
         columns = [each for each in _COLUMNS if each.key not in unshown]
         key = f"by_{column.removesuffix('_id')}"
         return Table(key, title, heading, columns, rows, drawn=["rate", "last_year"])
+
+
+def tells_of_few(group: Placement) -> bool:
+    return is_few(group.graduates, group.known, group.surely_placed)
+
+
+def _to_pool(groups: Mapping[Any, Placement]) -> set[Any]:
+    return to_pool(
+        {key: each.graduates for key, each in groups.items()},
+        lambda keys: tells_of_few(Placement.sum(groups[key] for key in keys)),
+    )
 
 
 def _undecided_note(population: Population) -> str:

@@ -1,14 +1,18 @@
+from datetime import date
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from employment.models import Snapshot
 from employment.reports.small_groups import to_pool
+from employment.snapshots import freezing_job
 from tests.actions import bring
 from tests.employment.reports.conftest import tables
 
 SIZES = {("North", "Law"): 30, ("North", "Logic"): 8, ("North", "Latin"): 2, ("West", "Law"): 9}
-SIZES |= {("South", "Art"): 7, ("South", "Dance"): 6, ("East", "Tiny"): 3}
+SIZES |= {("South", "Art"): 7, ("South", "Dance"): 7, ("East", "Tiny"): 3}
 
 
 @given(st.lists(st.integers(1, 12), min_size=1, max_size=8))
@@ -77,3 +81,25 @@ def test_an_api_account_cannot_narrow_a_report_or_subtract_cohorts(cast, mixed):
         )
     bring("graduates", "student_id,cohort\nX1,2026")
     assert tables(cast.robot, "placement", "") == tables(cast.robot, "destinations", "") == {}
+
+
+def test_an_api_account_has_no_snapshot_to_subtract(cast, mixed):
+    snapshot = Snapshot.objects.create(name="Return", cohort=2025, as_of=date.today())
+    freezing_job(snapshot).run_here()
+    frozen = f"/api/v1/reports/placement/?snapshot={snapshot.pk}"
+    assert [each.api.get(frozen).status_code for each in (cast.viewer, cast.robot)] == [200, 400]
+    assert cast.robot.api.get("/api/v1/snapshots/").json()["results"] == []
+
+
+def test_a_few_outcomes_in_a_large_group_are_not_published(cast, mixed):
+    roster = [f"Q{n},North,Quiet,{2025 + n % 2}" for n in range(20)]
+    bring("graduates", "\n".join(["student_id,college,major,cohort", *roster]))
+    bring("outcomes", "student_id,destination\nQ0,72\nQ1,72")
+    report = tables(cast.robot, "placement", "cohort=2025")
+    assert "Quiet" not in report["by_major"]
+    assert "Career outcomes rate" not in report["rates"]
+    for row in [*report["by_college"].values(), *report["by_major"].values()]:
+        assert min(row["known"], row["placed"]) >= 5
+        assert not row.keys() & {"not_seeking", "nace_rate"}
+    for query in ("cohort=2026", "", "cohort=2025&standard=nace"):
+        assert cast.robot.api.get(f"/api/v1/reports/placement/?{query}").json()["rate"] is None
