@@ -94,6 +94,7 @@ DAILY_JOBS = [
     "mining.jobs.due_withdrawals",
     "employment.snapshots.due_snapshots",
     "mining.digest.due_digests",
+    "graduates.erasing.due_file_deletions",
 ]
 
 MIDDLEWARE = [

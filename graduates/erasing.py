@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import replace
+from datetime import date
 from functools import cached_property
 
 from django.contrib.admin.models import LogEntry
+from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
 from gradcast.audit import AuditEntry, audit
@@ -18,27 +20,48 @@ from gradcast.runs.execution import Work
 from gradcast.runs.queue import Job
 from gradcast.sheets.reading import read_grids
 from graduates.changes import student_erased
-from graduates.importers.students import student_column
+from graduates.importers.students import heirs_in, student_column
 from graduates.models import Erasure, Student
+
+_HAN = "\u3400-\u9fff"
+# Chinese has no spaces, so next to it a word of another script has ended.
+_IN_A_WORD = rf"[^\W_{_HAN}]"
 
 
 def erasing_job(student: Student) -> Job:
     return Job("graduates.erasing.erase", Phrase("Erase a student"), {"student_id": student.pk})
 
 
+def due_file_deletions(today: date) -> list[Job]:
+    title = Phrase("Delete files that name erased students")
+    return [Job("graduates.erasing.delete_late_files", title)] * _late_files().exists()
+
+
+def delete_late_files(work: Work) -> None:
+    with work.committing():
+        _late_files().delete()
+        work.result = {}
+
+
+def _late_files() -> QuerySet[ImportFile]:
+    """Brought after an erasure, and kept so far only so that they could still be applied."""
+    return ImportFile.objects.filter(source__report__names_erased=True).defer("content")
+
+
 class Traces:
-    """What gives a student away in a file: an ID that they have had, or their name."""
+    """What gives a student away in a file: an ID that they have had, or a name."""
 
     def __init__(self, student: Student) -> None:
         self.numbers = [student.number, *student.former_numbers.values_list("number", flat=True)]
-        self._name = student.name
+        # A merge notes the duplicate's name, which may be spelt otherwise.
+        told = student.events.values_list("what", flat=True)
+        others = (getattr(what, "values", {}).get("duplicate_name", "") for what in told)
+        self._names = {name.strip() for name in (student.name, *others)} - {""}
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        # A spreadsheet may have dropped an ID's leading zeros, or added a decimal.
-        words = [f"0*{re.escape(each.lstrip('0') or each)}" for each in self.numbers]
-        words += [r"\s*".join(map(re.escape, self._name.split()))] * bool(self._name.strip())
-        return re.compile(rf"(?<![a-z\d])({'|'.join(words)})(?![a-z\d])", re.IGNORECASE)
+        words = [*map(_whole_number, self.numbers), *map(_whole_name, self._names)]
+        return re.compile("|".join(words), re.IGNORECASE)
 
     def are_in_file(self, sealed: bytes | memoryview) -> bool:
         try:
@@ -46,6 +69,21 @@ class Traces:
         except RefusalError:
             return True  # Nobody can tell, and nothing can be imported from it.
         return any(map(self.pattern.search, texts))
+
+
+def _whole_number(number: str) -> str:
+    # A spreadsheet may have dropped an ID's leading zeros, or added a decimal.
+    word = f"0*{re.escape(number.lstrip('0') or number)}"
+    if number.isdecimal():
+        # Not a part of a decimal, a date or a time.
+        word = rf"(?<!\d[-.:]){word}(\.0+)?(?![-.:]\d)"
+    return f"(?<!{_IN_A_WORD}){word}(?!{_IN_A_WORD})"
+
+
+def _whole_name(name: str) -> str:
+    goes_on = f"[{_HAN}]" if re.match(f"[{_HAN}]", name) else _IN_A_WORD
+    word = r"\s*".join(map(re.escape, name.split()))
+    return f"(?<!{goes_on}){word}(?!{goes_on})"
 
 
 def erase(work: Work, student_id: int) -> None:
@@ -95,6 +133,7 @@ def _scrub_history(student: Student, traces: Traces) -> None:
         frames = {"created": step.created, "before": step.before, "after": step.after}
         for rows in frames.values() if step.model is Student else ():
             keys.update(rows["id"][rows["number"].isin(traces.numbers)])
+        keys |= {old for old, now in heirs_in([step]).items() if now == student.pk}
         column = student_column(step)
         kept = {n: rows[~rows[column].isin(keys)] for n, rows in frames.items() if column in rows}
         if any(len(rows) < len(frames[name]) for name, rows in kept.items()):
@@ -104,13 +143,15 @@ def _scrub_history(student: Student, traces: Traces) -> None:
 
 def _scrub_imports(holding: list[int], traces: Traces) -> None:
     ImportFile.objects.filter(pk__among=holding).delete()
-    BadRows.objects.filter(pk__among=holding).delete()
+    # Without its file, nobody can tell whose cells an import quotes.
+    BadRows.objects.filter(source__file=None).delete()
+    with_file = set(ImportFile.objects.values_list("pk", flat=True))
     for source in Import.objects.select_related("run").iterator():
         report = source.report
         for lists in (report, report.get("undo", {})):
             for name in lists.keys() & {"absent", "changes", "notes", "faults", "kept"}:
                 lists[name] = [line for line in lists[name] if not _names(line, traces)]
-        if source.pk in holding:
+        if source.pk not in with_file:
             # These quote cells without saying whose they are.
             report |= {"problems": [], "problem_count": 0}
             report["columns"] = [each | {"sample": []} for each in report.get("columns", [])]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Model
+from django.db.models import SET_NULL, Model
 from django.utils.translation import gettext_noop
 
 from gradcast.accounts.models import Account
@@ -30,10 +30,11 @@ _LEGAL_FORM = re.compile(
 
 
 def merge_students(*, kept: Student, duplicate: Student, by: Account) -> None:
-    """Where both have a value the kept student's counts, and the other goes to the timeline."""
+    """Where both have a value the kept student's counts, and the other is set aside."""
     with writing_records():
         kept, duplicate = _reloaded([kept, duplicate])
-        set_aside = [*_differences(kept, duplicate), *_move_records(duplicate, kept)]
+        differences = _differences(kept, duplicate)
+        set_aside = list(_move_records(duplicate, kept))
         _fill_blanks(kept, duplicate)
         kept.extra = duplicate.extra | kept.extra
         kept.term_averages = duplicate.term_averages | kept.term_averages
@@ -41,8 +42,7 @@ def merge_students(*, kept: Student, duplicate: Student, by: Account) -> None:
         duplicate.delete()
         kept.save()
         kept.former_numbers.create(number=duplicate.number)
-        what = Phrase("Merged with the duplicate %(number)s", number=duplicate.number)
-        record_event([kept.pk], by, what, "\n".join(set_aside))
+        record_event([kept.pk], by, _merged_with(duplicate, set_aside), "; ".join(differences))
         announce_students([kept.pk])
         note_students_left()
         audit(by, gettext_noop("Merged two students"), students=[kept.number, duplicate.number])
@@ -73,15 +73,36 @@ def look_alikes(model: type[Mergeable]) -> list[list[int]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
+def _merged_with(duplicate: Student, set_aside: list[str]) -> Phrase:
+    # The name is for an erasure to look for, and the records are for the student's data.
+    facts = {"number": duplicate.number, "duplicate_name": duplicate.name}
+    if not set_aside:
+        return Phrase("Merged with the duplicate %(number)s", **facts)
+    return Phrase(
+        "Merged with the duplicate %(number)s. Clashing records, kept in the download of the "
+        "student's data: %(count)s",
+        count=len(set_aside),
+        set_aside=set_aside,
+        **facts,
+    )
+
+
 def _reloaded(records: Sequence[Any]) -> list[Any]:
-    stored = type(records[0])._default_manager.in_bulk([each.pk for each in records])
+    # Locked, or a contact that is logged meanwhile would be deleted with the duplicate.
+    locked = type(records[0])._default_manager.select_for_update().order_by("pk")
+    stored = locked.in_bulk([each.pk for each in records])
     if len(stored) < len(records):
         raise RefusalError(Phrase("One of these has been merged or deleted meanwhile."))
     return [stored[each.pk] for each in records]
 
 
 def _links_to(record: Model) -> list[Any]:
-    links: Any = record._meta.related_objects
+    # A snapshot's rows have a hidden link, which deleting the duplicate would cut.
+    every: Any = record._meta.get_fields(include_hidden=True)
+    hidden = [
+        each for each in every if each.hidden and getattr(each, "on_delete", None) is SET_NULL
+    ]
+    links: Any = [*record._meta.related_objects, *hidden]
     return [link for link in links if not getattr(link.related_model, "is_derived", False)]
 
 

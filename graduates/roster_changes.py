@@ -11,7 +11,7 @@ from gradcast.phrase_fields import phrase_of
 from gradcast.phrases import Phrase, listed
 from graduates.changes import Bearing, announce_students
 from graduates.events import record_event
-from graduates.models import Cohort, FormerNumber, Standing, Student
+from graduates.models import Cohort, Erasure, FormerNumber, Standing, Student
 from graduates.models.students import CohortState, StudentQuerySet
 
 
@@ -42,6 +42,8 @@ def check_number_is_free(number: str, student: Student) -> None:
         raise ValidationError(
             gettext("Another student has or had this ID. If they are one person, merge them.")
         )
+    if Erasure.objects.filter(digest=Erasure.digest_of(number)).exists():
+        raise ValidationError(gettext("This ID was an erased student's, so imports pass over it."))
 
 
 def change_number(*, student: Student, number: str, by: Account) -> None:

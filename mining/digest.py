@@ -11,8 +11,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone, translation
 
-from employment import review
-from employment.models import Case
+from employment import counselling, review
 from gradcast.accounts.models import Account
 from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
@@ -20,7 +19,7 @@ from gradcast.runs.execution import Work
 from gradcast.runs.queue import Job
 from graduates.cohort_choice import EVERYONE, in_cohort
 from graduates.models import Cohort, Student
-from graduates.models.students import of_visible_students
+from graduates.models.students import COUNTED_STANDINGS, of_visible_students
 from mining.models import Listing
 from mining.student_filters import end_of_week, long_uncontacted, needs_help
 
@@ -61,12 +60,13 @@ def _send(account: Account) -> None:
     listed = Listing.objects.visible_to(account).filter(
         in_cohort(str(cohorts.graduating() or EVERYONE))
     )
-    due = Case.objects.filter(next_step_on__lte=end_of_week())
+    due = counselling.steps_due_by(end_of_week())
+    returned = review.returned().filter(student__standing__in=COUNTED_STANDINGS)
     counts = listed.filter(needs_help()).aggregate(
         open=Count("pk"), uncontacted=Count("pk", filter=long_uncontacted())
     ) | {
         "due": of_visible_students(due, account).count(),
-        "returned": of_visible_students(review.returned(), account).count(),
+        "returned": of_visible_students(returned, account).count(),
         "waiting": review.waiting_for(account).count() if account.is_admin else 0,
     }
     if any(counts.values()):

@@ -44,6 +44,7 @@ class Batch:
         self._cell_types: dict[str, CellType] = {}
         self._problems: list[pd.DataFrame] = []
         self._is_bad = np.zeros(len(table.row_numbers), dtype=bool)
+        self._is_unquotable = np.zeros_like(self._is_bad)
 
         self._add_problems(
             np.flatnonzero(table.overlong),
@@ -114,13 +115,20 @@ class Batch:
         self.note_rows(where, why)
         self.rows = self.rows[~where]
 
+    def forget(self, where: pd.Series, why: str) -> None:
+        """Pass over rows, good or bad, of which nothing may be stored or quoted."""
+        self.may_be_kept &= not where.any()
+        self._is_unquotable[self.rows[SOURCE][where].to_numpy(dtype=int)] = True
+        self.note_rows(where, why)
+        self.rows = self.rows[~where]
+
     @property
     def is_good(self) -> pd.Series:
         return pd.Series(~self._is_bad[self.rows[SOURCE].to_numpy()], index=self.rows.index)
 
     @property
     def bad_row_count(self) -> int:
-        return int(self._is_bad.sum())
+        return int((self._is_bad & ~self._is_unquotable).sum())
 
     def settle_repeats(self, key: Sequence[str], key_description: str) -> None:
         """Keep the good rows: one of each exact repeat, and none that contradict each other."""
@@ -173,7 +181,9 @@ class Batch:
     def problems(self) -> pd.DataFrame:
         if not self._problems:
             return pd.DataFrame(columns=[SOURCE, "row", "column", "value", "remedy"])
-        return pd.concat(self._problems).drop_duplicates().sort_values("row", kind="stable")
+        problems = pd.concat(self._problems)
+        problems = problems[~self._is_unquotable[problems[SOURCE].to_numpy(dtype=int)]]
+        return problems.drop_duplicates().sort_values("row", kind="stable")
 
     def sample(self, header: str) -> list[str]:
         """A few of a column's values, for the mapping. Any long number may be an ID number."""

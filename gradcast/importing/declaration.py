@@ -79,6 +79,9 @@ class Importer:
     def resolve(self, batch: "Batch") -> None:
         """Check the rows against each other and the database, and complete the key's columns."""
 
+    def screen(self, batch: "Batch") -> None:
+        """In place of `resolve`, where the columns are at fault: forget what must not be kept."""
+
     def write(self, batch: "Batch", writer: "Writer") -> None:
         raise NotImplementedError
 

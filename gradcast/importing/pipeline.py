@@ -55,6 +55,8 @@ class Report:
     problems: list[dict[str, Any]] = field(default_factory=list)
     tables: list[dict[str, Any]] = field(default_factory=list)
     changes: list[dict[str, str]] = field(default_factory=list)
+    # Such a file is deleted once it is applied, or else with the next daily jobs.
+    names_erased: bool = False
 
     @property
     def obstacles(self) -> list[str]:
@@ -94,7 +96,7 @@ def process(work: Work, import_id: int, apply: bool) -> None:
                 raise _RefusedError
             if apply and batch:
                 work.report(0.8, Phrase("Updating summaries and forecasts"))
-                _remember(source, batch, writer.steps)
+                _remember(source, importer, batch, writer.steps)
                 importer.announce(writer.steps)
                 audit(work.run.owner, gettext_noop("Applied an import"), source.audit_name)
             _save(source, ImportState.APPLIED if apply else ImportState.PREVIEWED, report, batch)
@@ -167,9 +169,12 @@ def _check(importer: Importer, table: Table, options: Options, report: Report) -
     mapping = map_columns(importer, table, options, remembered)
     batch = Batch(importer, table, mapping, options)
     report.faults += mapping.faults
-    if not mapping.faults:
+    if mapping.faults:
+        importer.screen(batch)
+    else:
         importer.resolve(batch)
         batch.settle_repeats(importer.key, str(importer.key_description))
+    report.names_erased = not batch.may_be_kept
     report.notes, report.questions = batch.notes, batch.questions
     report.absent, report.absent_count = batch.absent, batch.absent_count
     report.columns = [
@@ -207,12 +212,13 @@ def _compare(
     }
 
 
-def _remember(source: Import, batch: Batch, steps: list[Step]) -> None:
+def _remember(source: Import, importer: Importer, batch: Batch, steps: list[Step]) -> None:
     for step in steps:
         ImportStep.objects.create(source=source, content=step.pack())
     if not batch.may_be_kept:
         source.stored_file().delete()
-    if batch.options.mapping:
+    # A layout would read every college's files.
+    if batch.options.mapping and not importer.is_limited:
         chosen = {h: batch.mapping.targets[h] for h in batch.mapping.chosen}
         signature = layout_signature(batch.table.headers)
         Layout.objects.update_or_create({"mapping": chosen}, kind=source.kind, signature=signature)

@@ -154,7 +154,9 @@ class GraduatesImporter(StudentRecordsImporter):
         name = each_distinct(rows["name"], fold)
         named_otherwise = name.notna() & stored_name.notna() & (name != stored_name)
         is_twin = rows["student"].isna() & meant.notna() & ~meant.isin(rows["student"].dropna())
-        batch.reject(is_twin & ~named_otherwise, "student_id", roster.why_unknown)
+        # The remedy must not quote an ID from another college.
+        reached = Roster(self.account) if self.is_limited and is_twin.any() else roster
+        batch.reject(is_twin & ~named_otherwise, "student_id", reached.why_unknown)
 
     def _note_odd_ids(self, batch: Batch) -> None:
         rows = batch.rows
@@ -223,6 +225,10 @@ def _keep_within_colleges(batch: Batch, account: Account) -> None:
         "college",
         gettext("Write one of your colleges: %(own)s.") % {"own": ", ".join(own)},
     )
+    remedy = gettext("This is new, and only an admin of all colleges can add majors and cohorts.")
+    majors = list(Major.objects.values_list("name", flat=True))
+    for field, stored in (("major", majors), ("cohort", Cohort.objects.years())):
+        batch.reject(rows[field].notna() & ~rows[field].isin(stored), field, remedy)
 
 
 def _full_name(given: str | None, family: str | None) -> str | None:

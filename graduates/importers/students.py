@@ -78,8 +78,7 @@ def skip_erased(batch: Batch) -> None:
     """A file that was exported before an erasure must not bring the student back."""
     if digests := set(Erasure.objects.values_list("digest", flat=True)):
         erased = each_distinct(batch.rows["student_id"], lambda n: Erasure.digest_of(n) in digests)
-        batch.may_be_kept = not erased.eq(True).any()
-        batch.skip(erased.eq(True), gettext("Skipped students who were erased"))
+        batch.forget(erased.eq(True), gettext("Skipped students who were erased"))
 
 
 def find_students(batch: Batch) -> None:
@@ -104,7 +103,27 @@ def student_column(step: Step) -> str:
     return "id" if step.model is Student else "student_id"
 
 
+def heirs_in(steps: Sequence[Step]) -> dict[int, int]:
+    """For each student in the steps who has been merged away, who has their rows now."""
+    named = _named_in(steps)
+    gone = named - set(Student.objects.among(list(named)).values_list("pk", flat=True))
+    heirs = {}
+    for step in steps if gone else ():
+        for rows in (step.created, step.after):
+            if "student_id" in rows:
+                theirs = rows[rows["student_id"].isin(gone)]
+                was = dict(zip(theirs[step.pk], theirs["student_id"], strict=True))
+                stored = step.model._default_manager.filter(pk__among=list(was))
+                heirs |= {was[pk]: now for pk, now in stored.values_list("pk", "student_id")}
+    return heirs
+
+
 def _students_in(steps: Sequence[Step]) -> set[int]:
+    # Undo never removes a row that a merge has moved, so the heirs are the same before and after.
+    return _named_in(steps) | set(heirs_in(steps).values())
+
+
+def _named_in(steps: Sequence[Step]) -> set[int]:
     return {
         student
         for step in steps
@@ -115,6 +134,10 @@ def _students_in(steps: Sequence[Step]) -> set[int]:
 
 
 class StudentRecordsImporter(Importer):
+    def screen(self, batch: Batch) -> None:
+        if "student_id" in batch.rows:
+            skip_erased(batch)
+
     def announce(self, steps: Sequence[Step]) -> None:
         students = _students_in(steps)
         for step in steps:

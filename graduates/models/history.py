@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from gradcast.phrase_fields import PhraseField
@@ -24,6 +25,11 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return self.what
+
+    def in_words(self) -> dict[str, list[str]]:
+        """For the student's own copy of their data: the records that a merge set aside."""
+        records = getattr(self.what, "values", {}).get("set_aside")
+        return {gettext("records set aside"): records} if records else {}
 
 
 class Erasure(models.Model):

@@ -86,6 +86,8 @@ def dean_brings(cast, kind, text, **options):
         ("graduates", "student_id,college\nN2,Law"),
         ("graduates", "student_id,college\nN1,Arts"),
         ("graduates", "student_id,college\nN9,Arts"),
+        ("graduates", "student_id,major\nN9,Sailing"),
+        ("graduates", "student_id,cohort\nN9,2099"),
         ("summary", "student_id,status\nN2,Not employed"),
         ("outcomes", "student_id,destination\nN2,10"),
         ("grades", "student_id,course_code,score\nN2,C1,50"),
@@ -125,3 +127,16 @@ def test_a_dean_cannot_undo_for_students_who_have_left(cast):
     assert "left your colleges" in finish_runs()[0].error
     with pytest.raises(RefusalError):
         uploads.import_job(source, apply=True)
+
+
+def test_a_dean_s_file_neither_sets_a_layout_nor_learns_an_id(cast):
+    file = "student_id,destination,city,job_title\n{},10,Paris,Cook"
+    swapped = {"city": "job_title", "job_title": "city"}
+    dean_brings(cast, "outcomes", file.format("N1"), mapping=swapped)
+    bring("outcomes", file.format("N2"))
+    assert [student(each).outcomes.get().city for each in ("N1", "N2")] == ["Cook", "Paris"]
+
+    bring("graduates", "student_id,college\n000017,Arts")
+    source = dean_brings(cast, "graduates", "student_id\n17")
+    assert source.state == "refused"
+    assert "000017" not in str(source.report)

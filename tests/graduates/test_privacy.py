@@ -10,6 +10,9 @@ from employment.snapshots import freezing_job
 from gradcast.encryption import decrypt
 from gradcast.importing.history import unpack_frames
 from gradcast.models import Import
+from gradcast.runs.daily import start_daily_jobs
+from graduates.erasing import Traces
+from graduates.merging import merge_students
 from graduates.models import Erasure, Student
 from mining.models import UploadedTable
 from mining.studies.uploaded import receive_table
@@ -139,3 +142,28 @@ def test_a_student_who_opts_out_is_listed_but_never_forecast(cast):
     assert cast.admin.browser.get("/").context["whole"].expected_rate
     act(cast.owner, "N1", "opt-out")
     assert cast.robot.api.get("/api/v1/forecasts/N1/").status_code == 200
+
+
+def test_erasure_looks_for_whole_ids_and_names(cast):
+    bring("graduates", "student_id,name\n085,王伟")
+    found = Traces(student("085")).pattern.search
+    theirs = ["85", "0085", "85.0", "84,85", "No.85", "王伟", "李娜、王伟（队长）", "王伟2023"]
+    others = ["85.5", "0.85", "185", "A85", "85.05", "1-85", "王伟明", "小王伟"]
+    assert [text for text in theirs + others if found(text)] == theirs
+
+
+def test_erasure_reaches_a_merged_duplicate_s_name_and_files_that_come_later(cast):
+    bring("graduates", "student_id,name\nQ1,Quentin Roe\nQ2,Quinn Rowe")
+    bring("awards", "name,competition\nQuinn Rowe,Chess")
+    merge_students(kept=student("Q1"), duplicate=student("Q2"), by=cast.admin.account)
+    erase(cast, "Q1")
+    assert "Quinn" not in everything_stored()
+    assert "erased student" in act(cast.admin, "N1", "change-id", number="q2")
+
+    refused = attempt("graduates", "student_id,email\nQ1,Quentin at home\nN1,bad")
+    assert [each["value"] for each in refused.report["problems"]] == ["bad"]
+    bring("graduates", "student_id,name\nQ1,Quentin Roe\nN1,One", apply=False)
+    assert attempt("outcomes", "student_id,name\nQ1,Quentin Roe").state == "refused"
+    start_daily_jobs()
+    finish_runs()
+    assert "Quentin" not in everything_stored()

@@ -87,9 +87,10 @@ def test_merging_students_loses_nothing(cast):
     assert (kept.contacts.count(), kept.case.next_step) == (2, "Send a CV")
     assert kept.case.last_contact_on == date.today() - timedelta(2)
     assert kept.summary.outcome_class.code == "Further study or abroad"
-    note = kept.events.latest("pk").note
-    assert "Student 3" in note
-    assert "score: 41" in note
+    merged = kept.events.latest("pk")
+    assert (merged.note, merged.what[-3:]) == ("student ID: N3; name: Student 3", ": 3")
+    assert "score: 41" not in cast.admin.browser.get(kept.get_absolute_url()).text
+    assert "score: 41" in cast.admin.browser.get(f"/students/{kept.pk}/data/").text
     assert cast.robot.api.get("/api/v1/graduates/N3/").json()["student_id"] == "N1"
 
 

@@ -2,11 +2,12 @@ from datetime import date, timedelta
 
 import pytest
 
+from employment.counselling import finish_next_step, steps_due_by
 from gradcast.installation import Installation
 from gradcast.models import Account
 from gradcast.runs.daily import start_daily_jobs
 from mining.models import SavedFilter, TrainedModel
-from tests.actions import act, bring, finish_runs, listed, student, talk_to, tell, train
+from tests.actions import act, bring, finish_runs, listed, logged, student, talk_to, tell, train
 from tests.servers import free_port
 
 pytestmark = pytest.mark.usefixtures("colleges")
@@ -136,3 +137,12 @@ def test_a_mail_server_that_is_down_is_reported_and_tried_again(cast, mailbox, s
     settings.EMAIL_PORT = working
     next_day()
     assert len(mailbox) == 1
+
+
+def test_steps_are_audited_and_a_withdrawn_student_s_is_not_due(cast):
+    for number in ("N1", "N3"):
+        act(cast.owner, number, "next-step", next_step="Check the CV", next_step_on=TODAY)
+    act(cast.admin, "N3", "standing", standing="withdrawn")
+    finish_next_step(case=steps_due_by(TODAY).get(), by=cast.owner.account)
+    assert logged("Set a next step") == [("owner", "N1"), ("owner", "N3")]
+    assert logged("Finished a next step") == [("owner", "N1")]
