@@ -19,7 +19,7 @@ from employment.models import (
     Source,
     SummaryRules,
 )
-from employment.review import check_not_in_future, note_withdrawn
+from employment.review import check_not_in_future, note_arrived, note_withdrawn
 from gradcast.accounts.access import account_of
 from graduates.admin_bases import RecordAdmin, RuleAdmin, StudentsRecordAdmin
 
@@ -63,6 +63,7 @@ class OutcomeAdmin(StudentsRecordAdmin):
             note_withdrawn(Outcome.objects.get(pk=obj.pk), account_of(request))
         if form.has_changed():
             obj.source = Source.ADMIN
+            note_arrived(obj)
         super().save_model(request, obj, form, change)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Outcome]) -> None:

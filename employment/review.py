@@ -56,9 +56,14 @@ def returned() -> QuerySet[Submission]:
     theirs = {"student": OuterRef("student")}
     return Submission.objects.filter(
         ~Exists(Submission.objects.filter(pk__gt=OuterRef("pk"), **theirs)),
-        ~Exists(Outcome.objects.filter(reported_on__gte=OuterRef("reported_on"), **theirs)),
         state=SubmissionState.RETURNED,
     )
+
+
+def note_arrived(outcome: Outcome) -> None:
+    """An outcome that is stored without a submission answers a returned one that is no newer."""
+    answered = returned().filter(student=outcome.student_id, reported_on__lte=outcome.reported_on)
+    answered.update(state=SubmissionState.REPLACED)
 
 
 def submit(*, submission: Submission, by: Account) -> None:
@@ -108,7 +113,7 @@ def send_back(*, submission: Submission, reason: str, by: Account) -> None:
     audit(by, gettext_noop("Returned an outcome"), students=[submission.student.number])
 
 
-def note_withdrawn(outcome: Outcome, by: Account) -> None:
+def note_withdrawn(outcome: Outcome, by: Account | None) -> None:
     """Keep on the timeline what a report said, before it is changed or deleted."""
     what = Phrase(
         "The report of %(date)s was changed or deleted. It said: %(outcome)s",

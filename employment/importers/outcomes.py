@@ -1,6 +1,7 @@
 """The `outcomes` kind."""
 
 import pandas as pd
+from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
@@ -105,6 +106,15 @@ class OutcomesImporter(StudentRecordsImporter):
         find_students(batch)
         reports.split_status(batch)
         rows = batch.rows
+        today = timezone.localdate()
+        batch.reject(
+            each_distinct(rows["reported_on"], lambda day: day > today).eq(True),
+            "reported_on",
+            gettext(
+                "This date is in the future. Give the day of the report or of the signing, not "
+                "the first day of work."
+            ),
+        )
         unknown = rows[_TELLING].isna().all(axis=1)
         has_details = rows[[*_DETAILS, "employer_size"]].notna().any(axis=1)
         batch.reject(

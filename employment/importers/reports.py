@@ -6,12 +6,21 @@ import pandas as pd
 from django.utils import timezone
 from django.utils.translation import gettext
 
+from employment import review
 from employment.classifying import first_known, read_classified
 from employment.importers.cells import StatusCell
-from employment.models import Destination, Outcome, OutcomeClass, Source
-from gradcast.frames import each_distinct, objects, with_none
+from employment.models import (
+    Destination,
+    Outcome,
+    OutcomeClass,
+    Source,
+    Submission,
+    SubmissionState,
+)
+from gradcast.frames import each_distinct, objects, read_frame, with_none
 from gradcast.importing.batch import Batch
 from gradcast.importing.declaration import Column
+from gradcast.importing.history import Step
 from gradcast.importing.writer import Writer
 
 STATUS_ALIASES = (
@@ -22,6 +31,7 @@ CONTENT = [
     *("destination_id", "stated_class_id", "employer_id", "employer_type_id", "employer_size_id"),
     *("city", "job_title", "monthly_salary", "feedback"),
 ]
+_KEY = ["student_id", "reported_on"]
 
 
 def status_column(*more_aliases: str) -> Column:
@@ -70,7 +80,7 @@ def write_reports(
     reports = with_none(reports.reindex(columns=["student_id", "reported_on", *CONTENT]))
     stored = read_classified(
         Outcome.objects.filter(student__among=reports["student_id"].tolist()),
-        *("student_id", "reported_on", "dated_on_arrival", *CONTENT),
+        *("student_id", "reported_on", "dated_on_arrival", "source", *CONTENT),
     )
     latest_date = stored.groupby("student_id")["reported_on"].max().to_dict()
     stored["is_latest"] = stored["reported_on"] == stored["student_id"].map(latest_date)
@@ -96,14 +106,30 @@ def write_reports(
     # A dated row for today goes before an undated one for the same student.
     news = news.sort_values("dated_on_arrival", na_position="first", kind="stable")
     news = news.drop_duplicates(["student_id", "reported_on"]).sort_index()
+    typed = stored[stored["source"] != Source.IMPORT]
+    gives_way = _has_key_in(news, typed) & news["dated_on_arrival"].eq(True)
+    _note(
+        batch,
+        gives_way,
+        gettext(
+            "An outcome was typed in today, and it stands. To replace it, import these with a date"
+        ),
+    )
+    news = news[~gives_way].copy()
     # A report that comes back unchanged, as from an export, keeps the source that it had.
     same_day = stored.merge(news[["student_id", "reported_on"]])
     news["source"] = objects(
         (None if known else Source.IMPORT.value for known in _is_among(news, same_day)), news.index
     )
+    if not writer.preview:
+        replacing = news[_has_key_in(news, typed) & news["source"].notna()]
+        for student, day in replacing[_KEY].to_numpy().tolist():
+            replaced = Outcome.objects.get(student=student, reported_on=day)
+            review.note_withdrawn(replaced, batch.account)
     step_count = len(writer.steps)
     writer.upsert(Outcome, news, ["student_id", "reported_on"], together=CONTENT)
     if len(writer.steps) > step_count:
+        _answer_returned(news, writer.steps[step_count:], writer)
         overtaken = objects(
             (
                 latest_date.get(s, day) > day
@@ -116,6 +142,26 @@ def write_reports(
             overtaken,
             gettext("A newer report is stored and still counts, so these are history"),
         )
+
+
+def _has_key_in(reports: pd.DataFrame, others: pd.DataFrame) -> pd.Series:
+    keys = set(map(tuple, others[_KEY].to_numpy().tolist()))
+    found = [tuple(key) in keys for key in reports[_KEY].to_numpy().tolist()]
+    return pd.Series(found, reports.index, dtype=bool)
+
+
+def _answer_returned(news: pd.DataFrame, steps: list[Step], writer: Writer) -> None:
+    """As `review.note_arrived` does, but through the writer, so that undo takes it back."""
+    returned = read_frame(review.returned(), "id", "student_id", returned_on="reported_on")
+    if returned.empty:
+        return
+    written = pd.concat(rows[_KEY] for step in steps for rows in (step.created, step.after))
+    pairs = news[_has_key_in(news, written)].reset_index(names="row").merge(returned)
+    pairs = pairs[pairs["reported_on"] >= pairs["returned_on"]].drop_duplicates("id")
+    answered = pairs.set_index("row")[["student_id", "id"]].astype(object)
+    if len(answered):
+        replaced = answered.assign(state=SubmissionState.REPLACED.value)
+        writer.upsert(Submission, replaced, ["student_id", "id"])
 
 
 def _is_among(reports: pd.DataFrame, stored: pd.DataFrame) -> pd.Series:

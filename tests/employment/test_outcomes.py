@@ -126,3 +126,7 @@ def test_salaries_in_other_notations(header, cell, monthly):
 def test_hourly_pay_is_not_taken_for_monthly():
     said = refusal("outcomes", "student_id,destination,Pay (per hour)\n1,10,25")
     assert "not pay by month or year" in said
+
+
+def test_a_report_from_the_future_is_a_bad_row():
+    assert "in the future" in refusal("outcomes", f"{HEADER}1,80,,,,{date.today() + timedelta(2)}")

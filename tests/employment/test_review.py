@@ -134,3 +134,28 @@ def test_contacts_and_review_over_the_api(cast):
     assert placed(cast.owner) == 2
     rows = cast.owner.api.get("/api/v1/submissions/?student_id=N1&state=returned").json()["results"]
     assert [row["reason"] for row in rows] == ["Where?"]
+
+
+def test_only_an_outcome_that_arrives_after_the_return_answers_it(cast):
+    bring("outcomes", "student_id,destination\nN1,70")
+    tell(cast.owner, "N1", "10", employer="Acme")
+    page = f"/approvals/{Submission.objects.get().pk}/return/"
+    cast.admin.browser.post(page, {"reason": "No contract"})
+    bring("outcomes", "student_id,destination,reported_on\nN1,70,\nN1,80,2020-01-01")
+    assert "No contract" in cast.owner.browser.get("/").text
+    source = bring("outcomes", "student_id,destination\nN1,80")
+    assert source.counts["changed"] == 1
+    assert "No contract" not in cast.owner.browser.get("/").text
+    undo(source)
+    assert "No contract" in cast.owner.browser.get("/").text
+
+
+def test_a_file_replaces_a_typed_outcome_only_with_a_date_and_the_timeline_keeps_it(cast):
+    tell(cast.admin, "N1", "10", employer="Acme")
+    assert "it stands" in bring("outcomes", "student_id,destination\nN1,70").report["notes"][0]
+    dated = f"student_id,destination,reported_on\nN1,70,{date.today()}"
+    bring("outcomes", dated, apply=False)
+    assert student("N1").summary.placed is True
+    bring("outcomes", dated)
+    assert student("N1").summary.placed is False
+    assert timeline(cast.owner, "N1").count("It said: Employment agreement, Acme") == 1

@@ -1,6 +1,6 @@
 import csv
 import io
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -11,7 +11,7 @@ from graduates.models import Cohort, ExtraAttribute, Major
 from mining import forecasting
 from mining.jobs import publishing_job
 from mining.models import Forecast, TrainedModel
-from tests.actions import THIS_YEAR, bring, bring_history, command, finish_runs, train, undo
+from tests.actions import bring, bring_history, command, finish_runs, train, undo
 
 OPEN = {
     "N1": "Large enterprise",
@@ -33,7 +33,8 @@ def forecasts():
 
 
 def report(student, destination, day):
-    file = f"student_id,destination,reported_on\n{student},{destination},{date(THIS_YEAR, 1, day)}"
+    on = date.today() - timedelta(10 - day)
+    file = f"student_id,destination,reported_on\n{student},{destination},{on}"
     return bring("outcomes", file)
 
 
