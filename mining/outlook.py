@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
-from django.db.models import Avg, Count, F, IntegerField
+from django.db.models import Avg, Count, F, IntegerField, Q
 from django.db.models.functions import Cast
 from django.utils.translation import gettext
 
@@ -84,7 +84,6 @@ def outlook_of(listed: ListingQuerySet, wording: Wording | None) -> tuple[Outloo
     """The whole, and each major."""
     open_years = Cohort.objects.open().years()
     whole, majors = Outlook(), defaultdict[int | None, Outlook](Outlook)
-    placed = Counter[int | None]()
     waiting = defaultdict[int | None, list[tuple[Outlook, int, float | None]]](list)
     groups = listed.counted().values_list(
         *("cohort_id", "major_id", "outcome_class_id", "placed", "size_assumed"),
@@ -93,7 +92,6 @@ def outlook_of(listed: ListingQuerySet, wording: Wording | None) -> tuple[Outloo
     counts = groups.annotate(n=Count("*"), mean=Avg("risk")).order_by()
     for year, major_id, class_id, is_placed, is_assumed, _, count, risk in counts:
         is_open = class_id is None or (is_placed is False and year in open_years)
-        placed[year] += count if is_placed else 0
         if is_open:
             waiting[year].append((majors[major_id], count, risk))
         for group in (whole, majors[major_id]):
@@ -110,11 +108,10 @@ def outlook_of(listed: ListingQuerySet, wording: Wording | None) -> tuple[Outloo
     for year, alike in waiting.items():
         if not (wording and base_risk):
             break
-        # Those who have opted out count with the base rate.
-        chances = np.array([1 - (base_risk if risk is None else risk) for *_, risk in alike])
+        chances = _chances([risk for *_, risk in alike], base_risk)
         sizes = np.array([count for _, count, _ in alike])
         # Once a cohort is closed, an unknown outcome is no sign of an unplaced student.
-        pace = final_rates.pace_of(chances, sizes, placed[year]) if year in open_years else 0
+        pace = _pace_of(year, base_risk) if year in open_years else 0
         margin = final_rates.margin_at(pace, wording.model.rate_backtest)
         to_be_placed = (sizes * final_rates.chance_left(chances, pace)).tolist()
         for (major, *_), expected in zip(alike, to_be_placed, strict=True):
@@ -126,6 +123,22 @@ def outlook_of(listed: ListingQuerySet, wording: Wording | None) -> tuple[Outloo
     for major_id, group in majors.items():
         group.major_id, group.name = major_id, names.get(major_id or 0) or gettext("No major")
     return whole, sorted(majors.values(), key=lambda group: (group.expected_rate or 1, group.name))
+
+
+def _chances(risks: list[float | None], base_risk: float) -> np.ndarray:
+    # Those who have opted out count with the base rate.
+    return np.array([1 - (base_risk if risk is None else risk) for risk in risks])
+
+
+def _pace_of(year: int | None, base_risk: float) -> float:
+    """Of the whole cohort, whoever is shown: by its own pace, no major could lag behind."""
+    cohort = Listing.objects.counted().filter(cohort_id=year)
+    is_open = Q(outcome_class_id=None) | Q(placed=False)
+    steps = cohort.filter(is_open).values_list(Cast(F("risk") * _RISK_STEPS, IntegerField()))
+    alike = list(steps.annotate(n=Count("*"), mean=Avg("risk")).order_by())
+    chances = _chances([risk for *_, risk in alike], base_risk)
+    sizes = np.array([count for _, count, _ in alike])
+    return final_rates.pace_of(chances, sizes, cohort.filter(placed=True).count())
 
 
 @dataclass

@@ -18,7 +18,7 @@ from mining.learners.drift import drift, profile
 from mining.learners.evaluation import evaluate
 from mining.learners.stored import predictor_of
 from mining.learners.tree import Tree
-from mining.models import Comparison, TrainedModel
+from mining.models import DEFAULT_STUDY, Comparison, TrainedModel
 from mining.options import TrainingOptions
 from mining.studies import study_named
 from mining.studies.base import Study, StudyTable
@@ -81,6 +81,9 @@ def learn(
         on_progress=_progress(work, progress + share / 4, progress + share, testing),
         on_backtest=held_out.append,
     )
+    if study.name == DEFAULT_STUDY and table.cohorts is not None:
+        # Hindsight must not judge the model by these.
+        evaluation["trained_cohorts"] = sorted({int(year) for year in table.cohorts.dropna()})
     shape = profile(table.frame)
     return TrainedModel(
         **_facts(work, study, table, _missing_notes(table, predictor.missing_report())),

@@ -40,6 +40,11 @@ class Report:
         return cohorts.graduating()
 
     @classmethod
+    def covers(cls, cohort: str) -> bool:
+        """Whether a cohort that was chosen for another report is worth keeping for this one."""
+        return True
+
+    @classmethod
     def suits(cls, scope: Scope) -> bool:
         return all(option in cls.takes for option in DATED if getattr(scope, option))
 

@@ -51,6 +51,8 @@ def _tab_address(kind: type[Report], query: QueryDict) -> str:
     kept = {
         name: query[name] for name in ("cohort", "college", "major", *kind.takes) if query.get(name)
     }
+    if "cohort" in kept and not kind.covers(str(kept["cohort"])):
+        del kept["cohort"]
     return f"{reverse('report', args=[kind.name])}?{urlencode(kept)}".removesuffix("?")
 
 

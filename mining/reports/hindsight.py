@@ -29,7 +29,14 @@ class HindsightReport(Report):
     def usual_cohort(cls, cohorts: CohortQuerySet) -> Cohort | None:
         return cohorts.exclude(pk__in=cohorts.open()).first()
 
+    @classmethod
+    def covers(cls, cohort: str) -> bool:
+        return cohort not in map(str, Cohort.objects.open().years())
+
     def make_tables(self) -> list[Table]:
+        if not self.covers(self.scope.cohort):
+            self._note_open_cohort()
+            return []
         groups = self._forecasts().values("band", "student__major_id", "student__summary__placed")
         rows = read_frame(
             groups.annotate(students=Count("*"), expected=Sum("risk")).order_by(),
@@ -46,6 +53,7 @@ class HindsightReport(Report):
             )
         )
         rows["unplaced"] = rows["students"].where(rows["placed"].eq(False), 0)
+        self._note_left_out(int(rows["students"].sum()), int(rows["unplaced"].sum()))
         rows["major_id"] = rows["major_id"].fillna(0)
         bands = {i: percent_range(_RISK_EDGES[i : i + 2]) for i in range(len(_RISK_EDGES) - 1)}
         return [
@@ -67,21 +75,49 @@ class HindsightReport(Report):
         picks |= {"student__summary__placed": False} if "unplaced" in where else {}
         return self._forecasts().filter(**picks).values("student")
 
-    def _forecasts(self) -> QuerySet[Any]:
+    def _note_open_cohort(self) -> None:
+        self.notes.append(gettext("This cohort is still open, so its outcomes are not final."))
+        if closed := self.usual_cohort(Cohort.objects.all()):
+            note = gettext("Choose %(year)s, the last cohort to have closed.")
+            self.notes.append(note % {"year": closed.year})
+
+    def _note_left_out(self, students: int, unplaced: int) -> None:
+        finished = self._finished()
+        left = {
+            "placed": finished.filter(placed=True).count() - (students - unplaced),
+            "unplaced": finished.filter(placed=False).count() - unplaced,
+        }
+        if any(left.values()):
+            note = gettext(
+                "Left out, with no forecast from before their outcome was known: %(placed)s placed "
+                "and %(unplaced)s unplaced. The rest are not typical, so a gap need not be the "
+                "model's error. If early signers are missing, more of the rest end unplaced than "
+                "was forecast."
+            )
+            self.notes.append(note % left)
+
+    def _finished(self) -> QuerySet[Any]:
         # In an open cohort only the placed are final, which would flatter every forecast.
         listed = Listing.objects.visible_to(self.scope.account).counted()
         listed = listed.filter(**self.scope.groups())
         finished = listed.exclude(cohort_id__in=Cohort.objects.open().years())
+        return finished.exclude(placed=None)
+
+    def _forecasts(self) -> QuerySet[Any]:
         forecasts = Forecast.objects.filter(
-            student__in=finished.exclude(placed=None).values("pk"),
+            student__in=self._finished().values("pk"),
             study=DEFAULT_STUDY,
             risk__isnull=False,
         )
-        # A model with a caveat may have learnt from the very students whom it then forecast.
-        for model in TrainedModel.objects.exclude(caveat="").only("created_at"):
+        # A model may have learnt from the very students whom it then forecast: if it has a
+        # caveat, or if their cohort was opened again.
+        used = Exists(Forecast.objects.filter(model=OuterRef("pk")))
+        for model in TrainedModel.objects.light().filter(used, study=DEFAULT_STUDY):
             known = Outcome.objects.filter(reported_on__lte=model.created_at)
             forecasts = forecasts.exclude(
-                Q(model=model) & Exists(known.filter(student=OuterRef("student")))
+                Q(model=model)
+                & _learnt_by(model)
+                & Exists(known.filter(student=OuterRef("student")))
             )
         steps = (When(risk__lt=edge, then=i) for i, edge in enumerate(_RISK_EDGES[1:-1]))
         return forecasts.annotate(band=Case(*steps, default=len(_RISK_EDGES) - 2))
@@ -111,6 +147,15 @@ class HindsightReport(Report):
         )
         unlinked = [Row(each.name, each.cells) for each in _rows(rows, "major_id", _majors())]
         return [_table("by_major", gettext("By major"), gettext("Major"), unlinked)]
+
+
+def _learnt_by(model: TrainedModel) -> Q:
+    if model.caveat:
+        return Q()
+    if "trained_cohorts" in model.evaluation:
+        return Q(student__cohort__in=model.evaluation["trained_cohorts"])
+    # A model that does not say: the cohorts that the calendar had closed.
+    return Q(student__cohort__lt=model.created_at.year)
 
 
 def _majors() -> dict[int, str]:

@@ -42,6 +42,8 @@ def test_a_major_that_lags_behind_the_others_is_expected_to_fall_short(cast, col
     after = tables(cast.admin, "expected")["by_major"]
     assert after["Art"]["expected"] < before["Art"]["expected"] - 0.03
     assert after["Art"]["outlook"].endswith("fall short")
+    alone = tables(cast.admin, "expected", f"cohort={THIS_YEAR}&major=Art")["by_major"]
+    assert alone["Art"]["expected"] == pytest.approx(after["Art"]["expected"])
     assert after["All majors"]["expected"] == pytest.approx(
         before["All majors"]["expected"], abs=0.05
     )
@@ -64,3 +66,21 @@ def test_hindsight_sets_the_forecasts_that_were_made_beside_the_final_outcomes(c
         int(n) for _, n in links
     ]
     assert len(links) == 5
+
+
+def test_hindsight_says_whom_it_leaves_out_and_trusts_no_model_on_its_own_cohort(cast, colleges):
+    def hindsight(year):
+        return cast.admin.api.get(f"/api/v1/reports/hindsight/?cohort={year}").json()
+
+    bring("outcomes", "student_id,destination\nN1,10")
+    train()
+    assert f"Choose {THIS_YEAR - 1}" in hindsight(THIS_YEAR)["note"]
+    assert 'href="/reports/hindsight/"' in (
+        cast.admin.browser.get(f"/reports/placement/?cohort={THIS_YEAR}").text
+    )
+    bring("outcomes", "student_id,destination\nN2,70")
+    for year, state in ((THIS_YEAR, "closed"), (THIS_YEAR - 1, "open"), (THIS_YEAR - 1, "closed")):
+        cast.admin.browser.post(f"/office/cohorts/{year}/", {"state": state})
+    assert "1 placed and 0 unplaced" in hindsight(THIS_YEAR)["note"]
+    assert Forecast.objects.filter(student__cohort=THIS_YEAR - 1).exists()
+    assert hindsight(THIS_YEAR - 1)["tables"] == {}
