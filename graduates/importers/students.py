@@ -107,7 +107,7 @@ def heirs_in(steps: Sequence[Step]) -> dict[int, int]:
     """For each student in the steps who has been merged away, who has their rows now."""
     named = _named_in(steps)
     gone = named - set(Student.objects.among(list(named)).values_list("pk", flat=True))
-    heirs = {}
+    heirs: dict[int, int] = {}
     for step in steps if gone else ():
         for rows in (step.created, step.after):
             if "student_id" in rows:
