@@ -27,7 +27,30 @@ on("click", "dialog [data-close]", (_, event) => {
   dialog.close();
 });
 
-dialog.addEventListener("close", () => dialog.replaceChildren());
+// A step that is due comes ticked as done, but a student who did not answer still needs it.
+on("change", ".dialog-form [name=done]", (box) => (box.dataset.chosen = "yes"));
+on("change", ".dialog-form [name=channel]", (channel) => {
+  const done = channel.form.elements.done;
+  if (done && !done.dataset.chosen) done.checked = done.defaultChecked && channel.value !== "no_answer";
+});
+
+// Kept outside the form, which is replaced when it comes back with an error.
+let isChanged = false;
+function askBeforeDiscarding(event) {
+  if (!isChanged || !event.cancelable) return;
+  event.preventDefault();
+  if (window.confirm(dialog.querySelector("form").dataset.discard)) dialog.close();
+}
+dialog.addEventListener("input", () => (isChanged = true));
+dialog.addEventListener("cancel", askBeforeDiscarding);
+// Browsers do not let `cancel` be refused twice running, so Escape is caught before it.
+dialog.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !event.isComposing) askBeforeDiscarding(event);
+});
+dialog.addEventListener("close", () => {
+  isChanged = false;
+  dialog.replaceChildren();
+});
 dialog.addEventListener("htmx:afterSwap", () => {
   if (!dialog.open) dialog.showModal();
   dialog.querySelector(".is-invalid")?.focus();
