@@ -81,6 +81,10 @@ class ChangeNumber(Action):
         return gettext("The student ID is now %(number)s.") % {"number": number}
 
 
+def _described(student: Student) -> str:
+    return " · ".join(str(each) for each in (student, student.major, student.cohort_id) if each)
+
+
 class Merge(Action):
     title = _("Merge a duplicate into this student")
     button = _("Merge")
@@ -90,7 +94,6 @@ class Merge(Action):
     )
     cannot_be_undone = True
     duplicate = forms.CharField(label=_("The duplicate's student ID"), max_length=64)
-    confirmed = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def clean_duplicate(self) -> Student:
         others = Student.objects.visible_to(self.by).exclude(pk=self.student.pk)
@@ -100,13 +103,19 @@ class Merge(Action):
 
     def clean(self) -> None:
         duplicate = self.cleaned_data.get("duplicate")
-        if duplicate and self.cleaned_data.get("confirmed") != str(duplicate.pk):
-            self.data = {"duplicate": self.data["duplicate"], "confirmed": duplicate.pk}
-            facts = [duplicate, duplicate.major, duplicate.cohort_id]
-            question = gettext("That is %(duplicate)s. If this is the same person, merge again.")
-            raise ValidationError(
-                question % {"duplicate": ", ".join(map(str, filter(None, facts)))}
-            )
+        # The tick carries the duplicate's key, so it does not hold for an ID typed after it.
+        if duplicate and self.data.get("confirmed") != str(duplicate.pk):
+            self._ask_to_confirm(duplicate)
+
+    def _ask_to_confirm(self, duplicate: Student) -> None:
+        self.data = {"duplicate": self.data["duplicate"]}
+        self.fields["confirmed"] = forms.BooleanField(
+            label=gettext("These two are the same person"),
+            widget=forms.CheckboxInput({"value": duplicate.pk}),
+        )
+        question = gettext("%(duplicate)s will be merged into %(kept)s. Tick the box to confirm.")
+        both = {"duplicate": _described(duplicate), "kept": _described(self.student)}
+        self.add_error("confirmed", question % both)
 
     def apply(self) -> str:
         merge_students(kept=self.student, duplicate=self.cleaned_data["duplicate"], by=self.by)
