@@ -46,6 +46,11 @@ class SetNextStep(Action):
             self.fields["done"].label = gettext("Done: %(step)s") % {"step": self._case.next_step}
         else:
             del self.fields["done"]
+        if self._case:
+            self.fields["next_step"].help_text = gettext("A new step replaces the current one.")
+        elif not self.is_for_one and (count := pending.filter(student__in=self.students).count()):
+            warning = gettext("A new step replaces the current one. Students with one: %(count)s.")
+            self.fields["next_step"].help_text = warning % {"count": f"{count:,}"}
 
     def clean(self) -> None:
         told = self.cleaned_data

@@ -1,5 +1,7 @@
 """What an admin does to students' place on the roster."""
 
+from typing import Any
+
 from django import forms
 from django.core.exceptions import ValidationError
 from django.http import HttpResponseBase
@@ -29,18 +31,18 @@ class Assign(Action):
     title = _("Assign a counsellor")
     explanation = _("Contacts, notes and next steps go with the student.")
     takes_many = True
-    counsellor = forms.ModelChoiceField(
-        Account.objects.counselling(),
-        label=_("Counsellor"),
-        required=False,
-        empty_label=_("Nobody"),
-    )
+    counsellor = forms.ChoiceField(label=_("Counsellor"))
 
     def prepare(self) -> None:
+        self._accounts = {str(each.pk): each for each in Account.objects.counselling()}
+        # Nobody is a choice of its own, or saving an untouched form would unassign everyone.
+        field: Any = self.fields["counsellor"]
+        names = ((key, str(each)) for key, each in self._accounts.items())
+        field.choices = [("", ""), *names, ("nobody", gettext("Nobody"))]
         self.initial["counsellor"] = self.student.counsellor_id if self.is_for_one else None
 
     def apply(self) -> str:
-        counsellor = self.cleaned_data["counsellor"]
+        counsellor = self._accounts.get(self.cleaned_data["counsellor"])
         moved = caseloads.assign(students=self.students, counsellor=counsellor, by=self.by)
         return students_changed_message(moved)
 

@@ -33,7 +33,9 @@ def test_assigning_a_college_or_a_selection(cast):
     arts, owner = College.objects.get(name="Arts").pk, cast.owner.account.pk
     change(cast.admin, "assign", cohort="all", college=arts, counsellor=owner, take_over="on")
     assert caseload(cast.teammate) == []
-    cast.admin.browser.post("/lists/students/together/?action=assign&everyone=on&q=N3", {})
+    cast.admin.browser.post(
+        "/lists/students/together/?action=assign&everyone=on&q=N3", {"counsellor": "nobody"}
+    )
     assert listed(cast.admin, "/students/?counsellor=0") == ["N3"]
 
 

@@ -31,7 +31,18 @@ on("change", "form[data-selection] input[type=checkbox]", (box) => {
   const wholes = [...box.form.querySelectorAll("[data-tick-all]")];
   if (wholes.includes(box)) for (const row of rows) row.checked = box.checked;
   for (const whole of wholes) whole.checked = whole === box && box.checked;
+  showTickedCount();
 });
+// Unticking one of "All" leaves only this page's rows ticked, which must not go unseen.
+function showTickedCount() {
+  for (const count of document.querySelectorAll("[data-ticked-count]")) {
+    const form = count.closest("form");
+    const everyone = form.querySelector("[name=everyone]:checked");
+    count.textContent = everyone?.dataset.count ?? form.querySelectorAll("[name=chosen]:checked").length;
+  }
+}
+// Going back to a page restores its ticks.
+window.addEventListener("pageshow", showTickedCount);
 
 document.addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll("details.menu[open]")) {
