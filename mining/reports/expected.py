@@ -87,10 +87,9 @@ def _cells(group: Outlook, target: float | None) -> dict[str, Any]:
         outlook = None
     elif high < target:
         outlook = gettext("Likely to fall short") if group.open else gettext("Fell short")
-    elif group.expected_rate < target:
-        outlook = gettext("May fall short")
     else:
-        outlook = gettext("On course") if low >= target else gettext("May reach it")
+        # Inside the interval, the side that the estimate falls on is within its error.
+        outlook = gettext("On course") if low >= target else gettext("Too close to call")
     return {
         "graduates": group.students,
         "placed": group.placed,
