@@ -28,6 +28,8 @@ class Action(forms.Form):
         """`student` is the only one of `students`, where the action is not for a selection."""
         super().__init__(data, label_suffix="", auto_id="action-%s")
         self.students, self.by, self._student = students, by, student
+        # Labels and values to show under the student's name. Empty values are left out.
+        self.facts: list[tuple[str, str]] = []
         self.prepare()
 
     @property
