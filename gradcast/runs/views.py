@@ -1,6 +1,7 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
@@ -15,6 +16,13 @@ def _run(request: HttpRequest, pk: int) -> Run:
     return get_object_or_404(Run.objects.visible_to(account_of(request)), pk=pk)
 
 
+def _moving_on(request: HttpRequest, run: Run) -> str:
+    """Where a run that has ended leads. One with no result to show says that it is done."""
+    if run.state == RunState.SUCCEEDED and not run.result:
+        messages.success(request, gettext("Finished: %(title)s.") % {"title": run.title})
+    return run.result_url
+
+
 @for_admins
 def run_list(request: HttpRequest) -> HttpResponse:
     runs = Run.objects.visible_to(account_of(request))
@@ -27,7 +35,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
 def run_detail(request: HttpRequest, pk: int) -> HttpResponse:
     run = _run(request, pk)
     if run.state == RunState.SUCCEEDED and "follow" in request.GET:
-        return redirect(run.result_url)
+        return redirect(_moving_on(request, run))
     return render(request, "runs/detail.html", {"run": run})
 
 
@@ -37,7 +45,7 @@ def run_progress(request: HttpRequest, pk: int) -> HttpResponse:
     run = _run(request, pk)
     if run.is_active:
         return render(request, "runs/progress.html", {"run": run})
-    return HttpResponseClientRedirect(run.result_url)
+    return HttpResponseClientRedirect(_moving_on(request, run))
 
 
 @require_POST

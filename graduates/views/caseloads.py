@@ -75,7 +75,9 @@ class ShareForm(forms.Form):
 
 class HandOverForm(ShareForm):
     title, button = _("Hand a caseload over"), _("Hand over")
-    explanation = _("The students move to the colleague, with their contacts and next steps.")
+    explanation = _(
+        "The students of every cohort move to the colleague, with their contacts and next steps."
+    )
 
     def apply(self) -> str:
         theirs = Student.objects.visible_to(self.account).filter(

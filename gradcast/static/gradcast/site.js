@@ -21,8 +21,9 @@ on("change", "form[data-filters] select", (select) => {
   else select.form.requestSubmit();
 });
 
-on("submit", "form[data-confirm]", (form, event) => {
-  if (!window.confirm(form.dataset.confirm)) event.preventDefault();
+on("submit", "form", (form, event) => {
+  const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+  if (question && !window.confirm(question)) event.preventDefault();
 });
 on("click", "[data-print]", () => window.print());
 
