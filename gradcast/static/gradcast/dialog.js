@@ -2,10 +2,24 @@
 const dialog = document.getElementById("dialog");
 let opener = null;
 
+const placeOf = (control) => ({ id: control.id, rowIndex: control.closest("tr")?.sectionRowIndex });
+
+// The student may have moved down the list or left it, so the work goes on in the same row.
+function controlAt({ id, rowIndex }) {
+  const [kind] = id.match(/^\D+-(?=\d)/) ?? [];
+  const alike = kind ? [...document.querySelectorAll(`main tr [id^="${kind}"]`)] : [];
+  return (
+    alike.find((each) => placeOf(each).rowIndex >= rowIndex) ??
+    alike.at(-1) ??
+    document.getElementById(id) ??
+    document.querySelector("main tbody [data-dialog]") ??
+    document.getElementById("main")
+  );
+}
+
 function openDialog(address, control) {
-  const row = control.closest("tr");
   const menu = control.closest("details.menu");
-  opener = { id: (menu?.firstElementChild ?? control).id, rowIndex: row?.sectionRowIndex };
+  opener = placeOf(menu?.firstElementChild ?? control);
   menu?.firstElementChild.focus();
   htmx.ajax("GET", address, dialog);
 }
@@ -74,16 +88,15 @@ dialog.addEventListener("htmx:beforeSwap", ({ detail }) => {
 document.addEventListener("saved", async () => {
   dialog.close();
   if (!document.querySelector("main[data-refreshes]")) {
-    sessionStorage.setItem("focus", opener.id);
+    sessionStorage.setItem("place", JSON.stringify(opener));
     location.reload();
     return;
   }
   await htmx.ajax("GET", location.href, { target: "#main", select: "#main", selectOOB: "#sections", swap: "outerHTML" });
-  // The student has moved down the list or left it, so the work goes on in the same row.
-  const [kind] = opener.id.match(/^\D+-(?=\d)/) ?? [];
-  const inSameRow = kind && document.querySelectorAll(`main [id^="${kind}"]`)[opener.rowIndex];
-  (inSameRow || document.getElementById(opener.id) || document.getElementById("main")).focus({ preventScroll: true });
+  controlAt(opener).focus({ preventScroll: true });
 });
 
-document.getElementById(sessionStorage.getItem("focus"))?.focus({ preventScroll: true });
-sessionStorage.removeItem("focus");
+on("click", "button[data-keeps-focus]", (button) => sessionStorage.setItem("place", JSON.stringify(placeOf(button))));
+const placeBeforeLoading = sessionStorage.getItem("place");
+sessionStorage.removeItem("place");
+if (placeBeforeLoading) controlAt(JSON.parse(placeBeforeLoading)).focus();
