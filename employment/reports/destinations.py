@@ -37,17 +37,18 @@ class DestinationsReport(Report):
 
     def make_tables(self) -> list[Table]:
         self._population = population = self.scope.population()
-        tables = []
+        tables, any_outcomes = [], False
         for figure, columns in _TOGETHER:
             groups = population.outcomes_by(
                 *columns, **{"placed": True} if figure == "placed" else {}
             )
+            any_outcomes = any_outcomes or bool(groups)
             for position, column in enumerate(columns):
                 counts: Counter[Any] = Counter()
                 for group in groups:
                     counts[group[position] or None] += group[-1]
                 tables.append(self._distribution(column, figure, counts))
-        if self.scope.public:
+        if self.scope.public and any_outcomes:
             self.notes += [hidden_note(), gettext("Counts are rounded to the nearest five.")]
         return [*tables, self._salaries()]
 
@@ -78,7 +79,9 @@ class DestinationsReport(Report):
             note % {"stated": f"{total:,}", "unstated": f"{shown(unstated):,}"} if unstated else ""
         )
         key, title, heading = map(str, _TITLES[column])
-        return Table(key, title, heading, columns, rows, note, drawn=["students"])
+        return Table(
+            key, title, heading, columns, rows, note, drawn=["students"], rows_drawn=len(top)
+        )
 
     def _salaries(self) -> Table:
         salaried = {"figure": "salaried"}

@@ -78,16 +78,16 @@ def shown_table(table: Table, start: str = "") -> ShownTable:
         (row.name, mark_safe("".join(_cell(row, c, own.get(c.key)) for c in table.columns)))
         for row, own in zip(table.rows, links, strict=True)
     ]
-    columns = table.drawn_columns
-    if not (columns and 1 < len(rows) <= _ROWS_DRAWN):
+    columns, drawn = table.drawn_columns, table.rows[: table.rows_drawn]
+    if not (columns and 1 < len(drawn) <= _ROWS_DRAWN):
         return ShownTable(table, rows, None)
     chart = Chart(
         table.title,
-        [(str(each.label), [row.cells[each.key] for row in table.rows]) for each in columns],
-        categories=[row.name for row in table.rows],
+        [(str(each.label), [row.cells[each.key] for row in drawn]) for each in columns],
+        categories=[row.name for row in drawn],
         marks=[table.drawn_as, "quiet", *["y"] * (columns[0].kind == "share")],
         colours=[each.colour for each in columns],
-        links=[[own.get(each.key, "") for own in links] for each in columns],
+        links=[[own.get(each.key, "") for own in links[: len(drawn)]] for each in columns],
     )
     return ShownTable(table, rows, chart)
 

@@ -44,6 +44,8 @@ class Table:
     # The keys of the columns to draw, and how.
     drawn: list[str] = field(default_factory=list)
     drawn_as: Literal["rows", "stacked", "lines"] = "rows"
+    # How many of the first rows to draw, where a last row for all the rest would dwarf them.
+    rows_drawn: int | None = None
 
     @property
     def drawn_columns(self) -> list[Column]:

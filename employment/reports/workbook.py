@@ -120,7 +120,7 @@ class _Page:
     def _chart(self, table: Table, top: int, height: int) -> None:
         """Every name is a reference to a cell, so that none can be taken for a formula."""
         chart, name = self._book.add_chart(_CHART_TYPES[table.drawn_as]), self._sheet.name
-        first, last = top + 1, top + len(table.rows)
+        first, last = top + 1, top + len(table.rows[: table.rows_drawn])
         for column in table.drawn_columns:
             position = table.columns.index(column) + 1
             chart.add_series(

@@ -18,6 +18,7 @@ from employment.reports.base import Report
 from employment.reports.display import shown_tables
 from employment.reports.forms import ScopeForm
 from employment.reports.placement import PlacementReport
+from employment.reports.small_groups import hidden_note
 from employment.reports.workbook import workbook_download
 from employment.snapshots import freezing_job, snapshots_for
 from gradcast.accounts.access import account_of, for_full_admins, for_office
@@ -72,7 +73,8 @@ def annual(request: HttpRequest) -> HttpResponse:
     scope = replace(_valid_form(request).scope(), public=True)
     reports = [kind(scope) for kind in report_kinds().values() if kind.suits(scope)]
     parts = [(each, shown_tables(each, linked=False)) for each in reports]
-    return render(request, "reports/annual.html", {"scope": scope, "parts": parts})
+    context = {"scope": scope, "parts": parts, "hidden_note": hidden_note()}
+    return render(request, "reports/annual.html", context)
 
 
 class SnapshotForm(forms.ModelForm):

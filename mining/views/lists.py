@@ -71,6 +71,8 @@ def student_list(request: HttpRequest, name: str) -> HttpResponseBase:
             row.warning = warnings.get(row.student.pk)
     if name == "week":
         context |= _weeks_work(account) | {"by_forecast": ranks_by_forecast(wording)}
+        is_narrowed = any(request.GET.get(each) for each in form.fields if each != "cohort")
+        context["nothing_matches"] = is_narrowed and not page
     return render(request, f"mining/{name}.html", context)
 
 
