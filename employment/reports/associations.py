@@ -72,9 +72,9 @@ def _strength(counted: Counted) -> Row:
     if chi2_contingency(counts, correction=False).pvalue > _SIGNIFICANCE:
         reading = gettext("Could be chance")
     elif strength < 0.1:
-        reading = gettext("Slight")
+        reading = gettext("Weak")
     else:
-        reading = gettext("Clear") if strength < 0.3 else gettext("Marked")
+        reading = gettext("Moderate") if strength < 0.3 else gettext("Strong")
     cells = {"students": int(counts.sum()), "strength": strength, "reading": reading}
     return Row(counted.label, cells)
 
