@@ -78,6 +78,16 @@ def work_down_mondays_list(counsellor):
     expect(counsellor.control("link", "Contact", rows.first, context="verb")).to_be_focused()
     counsellor.sees("Follow-ups due this week")
 
+    follow_up = page.locator("[id^=due-contact-]")
+    counsellor.open_dialog(follow_up)
+    expect(page.locator("dialog [name=done]")).to_be_checked()
+    counsellor.choose("How", counsellor.words("Tried, no answer"))
+    with page.expect_event("dialog"):
+        page.once("dialog", lambda question: question.dismiss())
+        page.keyboard.press("Escape")
+    counsellor.save_dialog("Save", "The contact is logged.")
+    expect(follow_up).to_be_focused()
+
     for name in (second, third):
         expect(names.first).to_have_text(name)
         counsellor.open_dialog(counsellor.control("link", "Outcome", rows.first))
@@ -89,6 +99,7 @@ def work_down_mondays_list(counsellor):
 
     for row in (rows.nth(0), rows.nth(1)):
         counsellor.activate(row.get_by_role("checkbox"), "Space")
+    expect(page.locator("[data-ticked-count]")).to_have_text("2")
     counsellor.open_dialog(counsellor.control("button", "Log a contact"))
     counsellor.save_dialog("Save", "The contact is logged.")
     counsellor.open_dialog(counsellor.control("link", "Save this filter"))
