@@ -31,7 +31,8 @@ def test_a_merge_names_both_students_and_needs_a_tick_for_that_duplicate(cast):
         page = cast.admin.browser.post(address("N1", "merge"), {"duplicate": "N2"} | posted)
         assert f"Bo (N2) · {THIS_YEAR} will be merged into Ann (N1)" in page.text
         box = str(page.context["form"]["confirmed"])
-        assert "required" in box and "checked" not in box
+        assert "required" in box
+        assert "checked" not in box
         assert f'value="{student("N2").pk}"' in box
     assert not act(cast.admin, "N1", "merge", duplicate="N2", confirmed=student("N2").pk)
     assert Student.objects.count() == 2
@@ -65,7 +66,8 @@ def test_a_returned_outcome_is_corrected_beside_its_reason(cast):
     returning = f"/approvals/{Submission.objects.get().pk}/return/"
     assert cast.admin.browser.post(returning, {"reason": "No contract"}).status_code == 302
     page = cast.owner.browser.get(address("N1", "outcome")).text
-    assert "No contract" in page and 'value="7000"' in page
+    assert "No contract" in page
+    assert 'value="7000"' in page
 
 
 def test_impossible_dates_and_salaries_are_refused(cast):
@@ -85,5 +87,6 @@ def test_an_erasure_says_that_it_is_done(cast, ending):
 def test_a_search_without_a_match_does_not_say_that_all_are_placed(cast):
     page = cast.owner.browser.get("/week/?q=zzz").text
     assert "No student on this list matches." in page
-    assert "not placed yet" not in page and "Nobody here" not in page
+    assert "not placed yet" not in page
+    assert "Nobody here" not in page
     assert "1 student is not placed yet." in cast.owner.browser.get("/week/?q=Ann").text
