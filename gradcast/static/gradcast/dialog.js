@@ -2,10 +2,24 @@
 const dialog = document.getElementById("dialog");
 let opener = null;
 
+const placeOf = (control) => ({ id: control.id, rowIndex: control.closest("tr")?.sectionRowIndex });
+
+// The student may have moved down the list or left it, so the work goes on in the same row.
+function controlAt({ id, rowIndex }) {
+  const [kind] = id.match(/^\D+-(?=\d)/) ?? [];
+  const alike = kind ? [...document.querySelectorAll(`main tr [id^="${kind}"]`)] : [];
+  return (
+    alike.find((each) => placeOf(each).rowIndex >= rowIndex) ??
+    alike.at(-1) ??
+    document.getElementById(id) ??
+    document.querySelector("main tbody [data-dialog]") ??
+    document.getElementById("main")
+  );
+}
+
 function openDialog(address, control) {
-  const row = control.closest("tr");
   const menu = control.closest("details.menu");
-  opener = { id: (menu?.firstElementChild ?? control).id, rowIndex: row?.sectionRowIndex };
+  opener = placeOf(menu?.firstElementChild ?? control);
   menu?.firstElementChild.focus();
   htmx.ajax("GET", address, dialog);
 }
@@ -27,7 +41,30 @@ on("click", "dialog [data-close]", (_, event) => {
   dialog.close();
 });
 
-dialog.addEventListener("close", () => dialog.replaceChildren());
+// A step that is due comes ticked as done, but a student who did not answer still needs it.
+on("change", ".dialog-form [name=done]", (box) => (box.dataset.chosen = "yes"));
+on("change", ".dialog-form [name=channel]", (channel) => {
+  const done = channel.form.elements.done;
+  if (done && !done.dataset.chosen) done.checked = done.defaultChecked && channel.value !== "no_answer";
+});
+
+// Kept outside the form, which is replaced when it comes back with an error.
+let isChanged = false;
+function askBeforeDiscarding(event) {
+  if (!isChanged || !event.cancelable) return;
+  event.preventDefault();
+  if (window.confirm(dialog.querySelector("form").dataset.discard)) dialog.close();
+}
+dialog.addEventListener("input", () => (isChanged = true));
+dialog.addEventListener("cancel", askBeforeDiscarding);
+// Browsers do not let `cancel` be refused twice running, so Escape is caught before it.
+dialog.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && !event.isComposing) askBeforeDiscarding(event);
+});
+dialog.addEventListener("close", () => {
+  isChanged = false;
+  dialog.replaceChildren();
+});
 dialog.addEventListener("htmx:afterSwap", () => {
   if (!dialog.open) dialog.showModal();
   dialog.querySelector(".is-invalid")?.focus();
@@ -51,16 +88,15 @@ dialog.addEventListener("htmx:beforeSwap", ({ detail }) => {
 document.addEventListener("saved", async () => {
   dialog.close();
   if (!document.querySelector("main[data-refreshes]")) {
-    sessionStorage.setItem("focus", opener.id);
+    sessionStorage.setItem("place", JSON.stringify(opener));
     location.reload();
     return;
   }
   await htmx.ajax("GET", location.href, { target: "#main", select: "#main", selectOOB: "#sections", swap: "outerHTML" });
-  // The student has moved down the list or left it, so the work goes on in the same row.
-  const [kind] = opener.id.match(/^\D+-(?=\d)/) ?? [];
-  const inSameRow = kind && document.querySelectorAll(`main [id^="${kind}"]`)[opener.rowIndex];
-  (inSameRow || document.getElementById(opener.id) || document.getElementById("main")).focus({ preventScroll: true });
+  controlAt(opener).focus({ preventScroll: true });
 });
 
-document.getElementById(sessionStorage.getItem("focus"))?.focus({ preventScroll: true });
-sessionStorage.removeItem("focus");
+on("click", "button[data-keeps-focus]", (button) => sessionStorage.setItem("place", JSON.stringify(placeOf(button))));
+const placeBeforeLoading = sessionStorage.getItem("place");
+sessionStorage.removeItem("place");
+if (placeBeforeLoading) controlAt(JSON.parse(placeBeforeLoading)).focus();
