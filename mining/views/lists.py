@@ -12,8 +12,7 @@ from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from employment import review
-from employment.models import Case
+from employment import counselling, review
 from gradcast.accounts.access import account_of, for_office
 from gradcast.accounts.models import Account
 from gradcast.audit import audit
@@ -78,7 +77,7 @@ def student_list(request: HttpRequest, name: str) -> HttpResponseBase:
 
 def _weeks_work(account: Account) -> dict[str, Any]:
     """What waits for an answer, whatever the list is filtered by."""
-    due = of_visible_students(Case.objects.filter(next_step_on__lte=end_of_week()), account)
+    due = of_visible_students(counselling.steps_due_by(end_of_week()), account)
     first = list(due.order_by("next_step_on", "pk")[:_FOLLOW_UPS_LISTED])
     prefetch_related_objects(first, "student")
     returned = of_visible_students(review.returned(), account).select_related("student")
