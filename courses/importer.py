@@ -151,6 +151,9 @@ class GradesImporter(StudentRecordsImporter):
         facts = rows[["course_code", *_COURSE_FACTS, "credits"]].drop_duplicates(keep="last")
         _note_disagreements(batch, facts)
         groups = writer.named(CourseGroup, facts["course_group"])
+        group_of = dict(zip(facts["course_group"], groups, strict=True))
+        row_groups = each_distinct(rows["course_group"], group_of.get)
+        is_repeat = _repeats_the_plans(rows.assign(group=row_groups))
         # Where majors differ, each keeps its own in its plan.
         is_disputed = groups.groupby(facts["course_code"]).transform("nunique") > 1
         courses = pd.DataFrame(
@@ -158,7 +161,7 @@ class GradesImporter(StudentRecordsImporter):
                 "code": facts["course_code"],
                 "name": facts["course_name"],
                 "type": facts["course_type"],
-                "group_id": groups.where(~is_disputed, None),
+                "group_id": groups.mask(is_disputed | is_repeat, None),
                 "credits": facts["credits"],
             }
         )
@@ -171,10 +174,8 @@ class GradesImporter(StudentRecordsImporter):
         )
         key = ["student_id", "course_id", "term", "attempt"]
         writer.upsert(Grade, grades, key, together=["score", "word_id"])
-        group_of = dict(zip(facts["course_group"], groups, strict=True))
-        _write_plans(
-            grades.assign(group_id=each_distinct(rows["course_group"], group_of.get)), writer
-        )
+        if len(writer.new_rows) or not is_repeat:
+            _write_plans(grades.assign(group_id=row_groups), writer)
 
     def export_part(self, students: list[int]) -> pd.DataFrame:
         grades = Grade.objects.filter(student__among=students)
@@ -195,6 +196,17 @@ class GradesImporter(StudentRecordsImporter):
             score=objects(map(written_score, rows["score"], rows["word"])),
             course_group=each_distinct(groups, names.get),
         )
+
+
+def _repeats_the_plans(rows: pd.DataFrame) -> bool:
+    """Whether each group that the file gives is already its student's, as in an export."""
+    rows = rows[["student", "course_code", "group"]].dropna()
+    keys = dict(Course.objects.values_list("code", "pk"))
+    if not keys.keys() >= set(rows["course_code"].unique()):
+        return False
+    rows["course"] = rows["course_code"].map(keys)
+    students = whose_plans(rows["student"].unique().tolist())
+    return rows.empty or bool((planned_groups(students, rows) == rows["group"]).all())
 
 
 def _write_plans(grades: pd.DataFrame, writer: Writer) -> None:

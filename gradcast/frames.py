@@ -55,10 +55,15 @@ def read_columns(queryset: QuerySet[Any], numbers: list[str], texts: list[str]) 
             b"COPY (%s) TO STDOUT CSV HEADER" % cursor.mogrify(statement, values), text
         )
     text.seek(0)
-    missing = {name: [""] for name in numbers}
+    # Read straight into categories, texts that look like numbers would become numbers.
     return pd.read_csv(
-        text, header=0, names=list(kinds), dtype=kinds, keep_default_na=False, na_values=missing
-    )
+        text,
+        header=0,
+        names=list(kinds),
+        dtype=kinds | dict.fromkeys(texts, "object"),
+        keep_default_na=False,
+        na_values={name: [""] for name in numbers},
+    ).astype(kinds)
 
 
 def insert_frame(model: type[Model], frame: pd.DataFrame) -> None:

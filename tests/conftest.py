@@ -63,10 +63,8 @@ def new_installation(django_db_setup, django_db_blocker):
 
 
 @pytest.fixture
-def transactional_db(new_installation, django_db_blocker):
-    """Stands in for pytest-django's, which loads the defaults anew and is many times slower."""
-    with django_db_blocker.unblock():
-        yield
+def reinstall(new_installation):
+    def restore():
         with transaction.atomic(), connection.cursor() as cursor:
             for table, (columns, rows) in new_installation.items():
                 cursor.execute(f"DELETE FROM {table}")
@@ -74,6 +72,16 @@ def transactional_db(new_installation, django_db_blocker):
                 marks = ", ".join(["%s"] * len(columns))
                 if rows:
                     cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows)
+
+    return restore
+
+
+@pytest.fixture
+def transactional_db(reinstall, django_db_blocker):
+    """Stands in for pytest-django's, which loads the defaults anew and is many times slower."""
+    with django_db_blocker.unblock():
+        yield
+        reinstall()
 
 
 @pytest.fixture

@@ -48,7 +48,7 @@ def test_moving_or_deleting_a_grade_refreshes_the_students_concerned(cast, stude
 
 def test_changed_bands_reach_everyone(cast, student):
     posted = {"attempt_rule": "best", "pass_mark": 60, "good_from": 70, "excellent_from": 95}
-    posted |= {"moderate_from": 1, "strong_from": 4}
+    posted |= {"moderate_from": 1, "strong_from": 4, "usual_years": 4, "grace_months": 4}
     cast.admin.browser.post("/admin/employment/summaryrules/1/change/", posted)
     assert exported("summary", "basic_grade")[0] == "good"
 

@@ -49,7 +49,7 @@ def test_from_an_empty_installation_to_a_students_forecast(site, page, tmp_path)
     page.locator("tbody a").first.click()
 
     page.locator(".last-lit").wait_for()
-    number = page.get_by_text("Student ID").inner_text().split()[2]
+    number = page.get_by_text("Student ID").first.inner_text().split()[2]
     forecast = site.api(f"forecasts/{number}/")
     text = " ".join(page.locator("main").inner_text().split())
     assert forecast["risk"] == max(each["risk"] for each in site.every("forecasts/"))

@@ -5,7 +5,6 @@ import io
 from datetime import date
 
 import pytest
-from django.core.management import call_command
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -103,9 +102,13 @@ def files(draw):
     return kind, text.getvalue().encode()
 
 
-def start_afresh():
-    call_command("flush", interactive=False, verbosity=0)
-    bring("graduates", "\n".join(["student_id", *IDS[:4]]))
+@pytest.fixture
+def start_afresh(reinstall):
+    def start():
+        reinstall()
+        bring("graduates", "\n".join(["student_id", *IDS[:4]]))
+
+    return start
 
 
 def import_all(some_files):
@@ -120,7 +123,7 @@ def export(kind, write):
 
 @settings(QUICK, max_examples=15)
 @given(st.lists(files(), min_size=2, max_size=5), st.sampled_from([write_csv, write_xlsx]))
-def test_export_then_import_changes_nothing(some_files, write):
+def test_export_then_import_changes_nothing(start_afresh, some_files, write):
     start_afresh()
     import_all(some_files)
     before = stored_records()
@@ -132,7 +135,7 @@ def test_export_then_import_changes_nothing(some_files, write):
 
 @settings(QUICK, max_examples=15)
 @given(st.lists(files(), min_size=2, max_size=5))
-def test_exports_fill_another_installation_alike(some_files):
+def test_exports_fill_another_installation_alike(start_afresh, some_files):
     start_afresh()
     import_all(some_files)
     exports = {kind: command("export_records", kind) for kind in ("graduates", "grades", "awards")}
@@ -145,7 +148,7 @@ def test_exports_fill_another_installation_alike(some_files):
 
 @settings(QUICK, max_examples=15)
 @given(st.lists(files(), min_size=2, max_size=5))
-def test_import_then_undo_restores_everything(some_files):
+def test_import_then_undo_restores_everything(start_afresh, some_files):
     start_afresh()
     history = [(stored_records(), *import_all([file])) for file in some_files]
     for before, source in reversed(history):
@@ -156,7 +159,7 @@ def test_import_then_undo_restores_everything(some_files):
 
 @settings(QUICK, max_examples=10)
 @given(st.lists(files(), min_size=1, max_size=3))
-def test_a_file_imported_twice_changes_nothing(some_files):
+def test_a_file_imported_twice_changes_nothing(start_afresh, some_files):
     start_afresh()
     for file in some_files:
         import_all([file])
