@@ -36,7 +36,8 @@ def test_the_expected_rate_does_not_rise_merely_because_students_sign(chance, pa
 @pytest.mark.parametrize("shock", [0, 0.3])
 def test_intervals_from_three_years_cover_a_fourth_without_being_wide(shock):
     hits, widths = [], []
-    for seed in range(12):
+    # A bad year hits every major at once, so it takes many years to measure coverage.
+    for seed in range(60 if shock else 12):
         years = synthetic_years(seed, 4, shock)
         tested, year = backtest(years[years["cohort"] < 3]), years[years["cohort"] == 3]
         signed = year["placed"] & (year["reported_on"] < 0.4)
