@@ -43,12 +43,12 @@ def warnings_of(students: list[int]) -> list[LateWarning]:
     """For students whom the Listing warns of, in the same order."""
     from mining.wording import Wording
 
+    if not students:
+        return []
     stored = Forecast.objects.filter(
         study=GRADUATION_STUDY, withdrawn_at=None, student__among=students
     )
-    forecasts = (
-        {each.student_id: each for each in stored.select_related("student")} if students else {}
-    )
+    forecasts = {each.student_id: each for each in stored.select_related("student")}
     models = TrainedModel.objects.light().in_bulk({each.model_id for each in forecasts.values()})
     wordings = {pk: Wording(model) for pk, model in models.items()}
     return [

@@ -93,7 +93,7 @@ class GraduationStudy(RecordsStudy):
 
     def stages(self) -> list[Study]:
         """One for each term that enough earlier students of both kinds have reached."""
-        labels = pd.Series(dict(self._finished().values_list("pk", timeliness())), dtype=object)
+        labels = pd.Series(dict(self._finished().values_list("pk", F("timeliness"))), dtype=object)
         known = self._terms.known(labels.index.tolist())
         if len(labels) >= self.fewest_rows and not known.any():
             raise RefusalError(
