@@ -1,62 +1,137 @@
-"""Ranks postings by the words that they share with a profile."""
+"""The ranker's interface."""
 
-import json
-import re
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from scipy.sparse import csr_array, vstack
 
+from postings.ranking import scoring, sentences
+from postings.ranking.choosing import choose
+from postings.ranking.index import Index
 from postings.ranking.profile import Match, Profile
+from postings.ranking.queries import Queries, read
+from postings.ranking.reasons import matched_words
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-def words_of(text: str) -> set[str]:
-    import rjieba
-
-    return {word for word in rjieba.cut(text.lower()) if re.match(r"\w\w", word)}
+RECENT_FEEDBACK = 10  # saves, and dismissals, that say something about other postings
+LIKE = 1.0  # the weight of a saved posting, as an interest
+DISLIKE = 0.8  # the share of its score that a dismissed posting's twin loses
+MAIN_CAUSE = 0.25  # of what the greatest cause added
 
 
 class Ranker:
+    """Once it is fitted or loaded, threads may share it."""
+
     def __init__(self, semantic: bool | str = False) -> None:
         self.semantic = semantic
+        if semantic:
+            sentences.require_extra()
 
-    def fit(self, frame: Any, previous: "Ranker | None" = None) -> Self:
-        table = frame.reindex(columns=["title", "description", "category"]).fillna("").astype(str)
-        return self._hold(*(table[column].tolist() for column in table))
+    def fit(self, frame: "pd.DataFrame", previous: "Ranker | None" = None) -> Self:
+        """`previous` lends its sentence vectors to the titles that it knows."""
+        from postings.ranking.building import build  # Only fitting needs pandas and scikit-learn.
 
-    def _hold(self, titles: list[str], descriptions: list[str], categories: list[str]) -> Self:
-        self.titles, self.descriptions, self.categories_ = titles, descriptions, categories
-        self.words = [words_of(f"{a} {b}") for a, b in zip(titles, descriptions, strict=True)]
-        return self
-
-    def _fit_of(self, text: str, position: int) -> float:
-        asked = words_of(text)
-        shared = len(asked & self.words[position]) + len(asked & words_of(self.titles[position]))
-        return shared / max(2 * len(asked), 1)
-
-    def rank(self, query: str, top: int = 10) -> list[int]:
-        return sorted(range(len(self.titles)), key=lambda row: -self._fit_of(query, row))[:top]
-
-    def recommend(self, profile: Profile, top: int = 20, boost: Any = None) -> list[Match]:
-        matches = []
-        asked = set().union(*(words_of(each.text) for each in profile.interests))
-        for row in set(range(len(self.titles))) - set(profile.disliked):
-            parts = [each.weight * self._fit_of(each.text, row) for each in profile.interests]
-            likes = {each: self._fit_of(self.titles[each], row) for each in profile.liked}
-            score = (sum(parts) + sum(likes.values())) * (1 if boost is None else boost[row])
-            if score > 0:
-                causes = tuple(int(i) for i in np.argsort(parts)[::-1][:3] if parts[i])
-                like = max(likes, key=likes.__getitem__) if any(likes.values()) else None
-                words = tuple(sorted(asked & self.words[row]))[:5]
-                matches.append(Match(row, float(score), causes, like, words, self.categories_[row]))
-        return sorted(matches, key=lambda match: -match.score)[:top]
-
-    def affinity(self, texts: Sequence[str], position: int) -> np.ndarray:
-        return np.array([self._fit_of(text, position) for text in texts])
+        model = sentences.DEFAULT_MODEL if self.semantic is True else str(self.semantic or "")
+        return self._hold(build(frame, model, previous._index if previous else None))
 
     def dump(self) -> bytes:
-        return json.dumps([self.titles, self.descriptions, self.categories_]).encode()
+        return self._index.dump()
 
     @classmethod
     def load(cls, data: bytes) -> Self:
-        return cls()._hold(*json.loads(bytes(data)))
+        """Raises ValueError for what this release did not store."""
+        ranker, index = cls(), Index.load(data)
+        ranker.semantic = index.model or False
+        return ranker._hold(index)
+
+    def _hold(self, index: Index) -> Self:
+        self._index = index
+        self._meanings = sentences.whiten(index.vectors, index.centre, index.whitener)
+        self.categories_ = [index.groups[group] for group in index.group_of.tolist()]
+        return self
+
+    def rank(self, query: str, top: int = 10) -> list[int]:
+        """Row positions, best first. Those with nothing in common follow in their own order."""
+        if top <= 0 or not self.categories_:
+            return []
+        queries = read(self._index, [query])
+        [(scores, _)] = scoring.fits(self._index, queries, self._meaning(queries))
+        return np.argsort(-scores, kind="stable")[:top].tolist()
+
+    def recommend(
+        self, profile: Profile, top: int = 20, boost: np.ndarray | None = None
+    ) -> list[Match]:
+        """Postings with a real connection, best first, without those saved or dismissed."""
+        index, interests = self._index, profile.interests
+        factors = self._factors(profile, boost)
+        liked = list(dict.fromkeys(profile.liked))[-RECENT_FEEDBACK:]
+        if top <= 0 or not factors.any() or not (interests or liked):
+            return []
+        texts = [interest.text for interest in interests] + self._titles(liked)
+        weights = [interest.weight for interest in interests] + [LIKE] * len(liked)
+        no_details = csr_array((len(interests), len(index.terms)), dtype=np.float32)
+        queries = read(index, texts, vstack([no_details, index.key_terms[liked]], format="csr"))
+
+        parts = np.empty((len(texts), len(factors)), np.float32)
+        fits = scoring.fits(index, queries, self._meaning(queries))
+        for part, weight, (scores, connected) in zip(parts, weights, fits, strict=True):
+            # An interest with many good matches is held to the scale of the others.
+            scores *= max(weight, 0) / max(scores.max(), 1)
+            np.multiply(scores * connected, factors, out=part)
+
+        matches = []
+        for position, added in choose(parts, top):
+            order = np.argsort(-added, kind="stable").tolist()
+            causes = [cause for cause in order if added[cause] >= MAIN_CAUSE * added.max()]
+            likes = (liked[cause - len(interests)] for cause in causes if cause >= len(interests))
+            match = Match(
+                position=position,
+                score=float(added.sum()),
+                interests=tuple(cause for cause in causes if cause < len(interests))[:3],
+                like=next(likes, None),
+                words=matched_words(index, queries, texts, causes[:3], position),
+                category=self.categories_[position],
+            )
+            matches.append(match)
+        return matches
+
+    def affinity(self, texts: Sequence[str], position: int) -> np.ndarray:
+        """How well each text fits one posting, from 0 for no real connection to 1."""
+        self._check([position])
+        if not len(texts):
+            return np.zeros(0)
+        distinct, places = np.unique(np.array(texts, object), return_inverse=True)
+        queries = read(self._index, distinct.tolist())
+        meaning = self._meaning(queries, self._index.title_of[[position]])
+        posting = self._index.only(position)
+        fit = scoring.direct_fit(posting, scoring.weigh(posting, queries, meaning))
+        return fit[places, 0].astype(float)
+
+    def _meaning(
+        self, queries: Queries, titles: np.ndarray | slice = slice(None)
+    ) -> np.ndarray | None:
+        return queries.meanings @ self._meanings[titles].T if self._index.model else None
+
+    def _titles(self, positions: Sequence[int]) -> list[str]:
+        return [self._index.titles[self._index.title_of[position]] for position in positions]
+
+    def _check(self, positions: Sequence[int]) -> None:
+        if strays := [each for each in positions if not 0 <= each < len(self.categories_)]:
+            raise IndexError(f"There is no posting at position {strays[0]}.")
+
+    def _factors(self, profile: Profile, boost: np.ndarray | None) -> np.ndarray:
+        """What multiplies each posting's score."""
+        size = len(self.categories_)
+        factors = np.ones(size, np.float32) if boost is None else np.array(boost, np.float32)
+        if factors.shape != (size,) or not (np.isfinite(factors) & (factors >= 0)).all():
+            raise ValueError(f"A boost is {size} finite numbers, none of them negative.")
+        self._check(seen := [*profile.liked, *profile.disliked])
+        factors[seen] = 0
+        if disliked := list(profile.disliked)[-RECENT_FEEDBACK:]:
+            queries = read(self._index, self._titles(disliked))
+            close = scoring.title_closeness(self._index, queries, self._meaning(queries))
+            factors *= (1 - DISLIKE * np.square(close)).prod(axis=0)[self._index.title_of]
+        return factors

@@ -1,0 +1,89 @@
+"""Counts the terms and n-grams of many texts, analysing each distinct word once."""
+
+from array import array
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from postings.ranking.matrices import presence, scale_columns, unit_rows
+from postings.ranking.text import grams_of, runs_of, terms_of, words_of
+
+# A title's rare words name the occupation, and its common ones only the rank.
+RARITY_POWER = 1.5
+
+
+def tally(documents: Iterable[Iterable[str]]) -> tuple[csr_array, list[str]]:
+    """Documents × tokens, and the tokens in sorted order."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    columns, starts = array("i"), array("i", [0])
+    for tokens in documents:
+        columns.extend(map(numbers.__getitem__, tokens))
+        starts.append(len(columns))
+    names = sorted(numbers)
+    places = np.argsort([numbers[name] for name in names]).astype(np.int32)
+    parts = (np.ones(len(columns), np.float32), places[np.asarray(columns)], np.asarray(starts))
+    counts = csr_array(parts, shape=(len(starts) - 1, len(names)))
+    counts.sum_duplicates()
+    return counts, names
+
+
+def count_terms(texts: Iterable[str]) -> tuple[csr_array, list[str], list[str]]:
+    """Texts × terms, the terms, and the word that most often stands for each."""
+    counts, words = tally(map(words_of, texts))
+    stems = terms_of(words)
+    stemming, terms = tally([stem] if stem else [] for stem in stems)
+    usual = {stems[word]: words[word] for word in np.argsort(counts.sum(axis=0), kind="stable")}
+    return counts @ stemming, terms, [usual[term] for term in terms]
+
+
+def count_grams(texts: Iterable[str]) -> tuple[csr_array, list[str]]:
+    counts, runs = tally(map(runs_of, texts))
+    spelling, grams = tally(map(grams_of, runs))
+    return counts @ spelling, grams
+
+
+def rarity(holders: np.ndarray, total: int) -> np.ndarray:
+    """Inverse document frequency, above 0 even for what every document holds."""
+    return np.log((total + 1) / (holders + 0.5)).astype(np.float32)
+
+
+def title_vectors(counts: csr_array, holders: np.ndarray, titles: int) -> csr_array:
+    return unit_rows(scale_columns(presence(counts), rarity(holders, titles) ** RARITY_POWER))
+
+
+@dataclass
+class Lookup:
+    """Where some tokens stand in a sorted vocabulary."""
+
+    tokens: list[str]
+    vocabulary: list[str]
+
+    def __post_init__(self) -> None:
+        places = np.array([bisect_left(self.vocabulary, token) for token in self.tokens], np.int32)
+        found = zip(self.tokens, places.tolist(), strict=True)
+        self.known = np.array(
+            [self.vocabulary[at : at + 1] == [token] for token, at in found], bool
+        )
+        self.places = places[self.known]
+        starts = np.concatenate([[0], self.known.cumsum()]).astype(np.int32)
+        parts = (np.ones(len(self.places), np.float32), self.places, starts)
+        self._moving = csr_array(parts, shape=(len(self.tokens), len(self.vocabulary)))
+
+    def holders(self, inverted: csr_array) -> np.ndarray:
+        """How many documents hold each token, given vocabulary × documents."""
+        sizes = np.zeros(len(self.tokens), np.float32)
+        sizes[self.known] = inverted.indptr[self.places + 1] - inverted.indptr[self.places]
+        return sizes
+
+    def values(self, per_entry: np.ndarray) -> np.ndarray:
+        """Each token's value, and 0 for unknown ones."""
+        return self._moving @ per_entry
+
+    def move(self, matrix: csr_array) -> csr_array:
+        """From texts × tokens to texts × vocabulary."""
+        return matrix @ self._moving
