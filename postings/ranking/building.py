@@ -7,7 +7,13 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from postings.ranking import categories, divergence, expansion, neighbours, scoring, sentences
-from postings.ranking.counting import count_grams, count_terms, rarity, title_vectors
+from postings.ranking.counting import (
+    count_grams,
+    count_terms,
+    rarity,
+    spelling_vectors,
+    title_vectors,
+)
 from postings.ranking.index import GAIN_STEP, Index
 from postings.ranking.matrices import (
     dense_product,
@@ -33,7 +39,7 @@ def build(frame: pd.DataFrame, model: str, previous: Index | None) -> Index:
     )
     numbers: dict[str, int] = {}
     tidy = (" ".join(heading[:LONGEST_TITLE].split()) for heading in headings)
-    title_of = np.array([numbers.setdefault(title, len(numbers)) for title in tidy], np.int32)
+    title_of = np.array([numbers.setdefault(title, len(numbers)) for title in tidy], np.intp)
     titles = list(numbers)
 
     counts, terms, words = count_terms(chain(titles, descriptions))
@@ -60,17 +66,18 @@ def build(frame: pd.DataFrame, model: str, previous: Index | None) -> Index:
     gains = divergence.gains(models, background)
     gains = with_values(gains, np.ceil(gains.data / GAIN_STEP).astype(np.uint8))
 
-    spellings, grams = count_grams(titles)
-    title_grams = title_vectors(spellings, _holders(spellings), len(titles))
+    gram_counts, grams = count_grams(titles)
     title_terms = title_vectors(in_titles, _holders(in_titles), len(titles))
+    title_grams = title_vectors(gram_counts, _holders(gram_counts), len(titles))
+    spellings = spelling_vectors(title_terms, title_grams)
     meanings = _sentence_vectors(titles, model, previous)
     centre, whitener = sentences.whitening(meanings)
     white = sentences.whiten(meanings, centre, whitener)
 
     def similarities(block: np.ndarray) -> np.ndarray:
-        by_gram, by_term = (_cosines(each[block]) for each in (title_grams, title_terms))
+        spelling = dense_product(spellings[block], spellings[block].T.tocsr())
         meaning = white[block] @ white[block].T if model else None
-        return scoring.sharpen(scoring.closeness(by_gram, by_term, meaning), bool(model))
+        return scoring.sharpen(scoring.closeness(spelling, meaning), bool(model))
 
     return Index(
         titles=titles,
@@ -78,8 +85,7 @@ def build(frame: pd.DataFrame, model: str, previous: Index | None) -> Index:
         grams=grams,
         terms=terms,
         words=words,
-        title_grams=title_grams.T.tocsr(),
-        title_terms=title_terms.T.tocsr(),
+        spellings=spellings.T.tocsr(),
         neighbours=neighbours.link(title_terms, similarities),
         background=background,
         gains=gains.T.tocsr(),
@@ -113,12 +119,6 @@ def _tf_idf(*parts: csr_array) -> csr_array:
         unit_rows(scale_columns(with_values(part, np.log1p(part.data)), weights)) for part in parts
     )
     return unit_rows(sum(rest, first))
-
-
-def _cosines(vectors: csr_array) -> np.ndarray:
-    turned = vectors.T.tocsr()
-    starts = range(0, vectors.shape[0], 250)
-    return np.vstack([dense_product(vectors[start : start + 250], turned) for start in starts])
 
 
 def _term_groups(typical: csr_array, groups: np.ndarray, count: int) -> csr_array:

@@ -43,7 +43,7 @@ def group(vectors: csr_array, given: list[str]) -> Grouping:
         return Grouping(names, group_of, rows)
 
     holders = np.bincount(vectors[rows].indices, minlength=vectors.shape[1])
-    vectors = unit_rows(vectors[:, largest(holders, min(MOST_TERMS, (holders > 0).sum()))])
+    vectors = unit_rows(vectors[:, largest(holders, MOST_TERMS)])
     if clustered:
         count = min(MOST_CLUSTERS, int(np.ceil(np.sqrt(len(rows) / 2))))
         labels = len(names) + cluster(vectors[rows], count).labels_
@@ -59,5 +59,5 @@ def group(vectors: csr_array, given: list[str]) -> Grouping:
     for number in np.unique(group_of[group_of > 0]):
         members = np.flatnonzero(group_of == number)
         count = int(np.ceil(REPRESENTATIVE_SHARE * len(members)))
-        representatives.append(members[largest(confidence[members], count)])
+        representatives.append(members[np.argsort(-confidence[members], kind="stable")[:count]])
     return Grouping(names, group_of, np.concatenate(representatives))

@@ -3,32 +3,33 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from postings.ranking.matrices import largest
+from postings.ranking.matrices import entries, largest
 
 PATIENCE = 3  # an interest counts half once it has filled this many places
+REPEAT = 0.7  # what is left of a score each time that the same title is listed
+SHORTLIST = 100  # for each interest, at least
 
 
-def choose(parts: np.ndarray, top: int) -> Iterator[tuple[int, np.ndarray]]:
-    """From interests × postings, the best columns and what each interest added to their scores."""
-    if np.count_nonzero(parts.any(axis=1)) <= 1:
-        totals = parts.sum(axis=0)
-        best = largest(totals, min(top, np.count_nonzero(totals)) or 1)
-        for column in best[np.argsort(-totals[best], kind="stable")]:
-            if totals[column] > 0:
-                yield int(column), parts[:, column]
-        return
-    shortlist = np.unique(
-        np.concatenate([largest(row, top) for row in (*parts, parts.sum(axis=0))])
-    )
-    parts = parts[:, shortlist]
+def choose(scores: csr_array, title_of: np.ndarray, top: int) -> Iterator[tuple[int, np.ndarray]]:
+    """From interests × postings, the best positions, and what each interest added to them."""
+    rows = [entries(scores, row) for row in range(scores.shape[0])]
+    depth = max(top, SHORTLIST)
+    best = [positions[largest(values, depth)] for positions, values in rows]
+    shortlist = np.unique(np.concatenate([*best, largest(scores.sum(axis=0), depth)]))
+    parts, title_of = scores[:, shortlist].toarray(), title_of[shortlist]
+    # A search has nothing to share its places with, so it keeps the order of its scores.
+    varied = len(parts) > 1
     filled = np.zeros(len(parts), np.float32)
-    for _ in range(top):
+    for _ in range(min(top, len(shortlist))):
         weights = 1 / (1 + filled / PATIENCE)
         column = (weights @ parts).argmax()
         added = weights * parts[:, column]
         if not added.any():
             return
         yield int(shortlist[column]), added
-        filled += added / added.sum()
         parts[:, column] = 0
+        if varied:
+            filled += added / added.sum()
+            parts[:, title_of == title_of[column]] *= REPEAT

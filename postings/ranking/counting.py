@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from postings.ranking.matrices import presence, scale_columns, unit_rows
 from postings.ranking.text import grams_of, runs_of, terms_of, words_of
 
 # A title's rare words name the occupation, and its common ones only the rank.
 RARITY_POWER = 1.5
+WHOLE_TERMS = 0.2  # their share of a title's vector, beside n-grams
 
 
 def tally(documents: Iterable[Iterable[str]]) -> tuple[csr_array, list[str]]:
@@ -56,6 +57,11 @@ def title_vectors(counts: csr_array, holders: np.ndarray, titles: int) -> csr_ar
     return unit_rows(scale_columns(presence(counts), rarity(holders, titles) ** RARITY_POWER))
 
 
+def spelling_vectors(by_term: csr_array, by_gram: csr_array) -> csr_array:
+    """Side by side, so that a dot product is a weighted mean of the two cosines."""
+    return hstack([WHOLE_TERMS**0.5 * by_term, (1 - WHOLE_TERMS) ** 0.5 * by_gram], format="csr")
+
+
 @dataclass
 class Lookup:
     """Where some tokens stand in a sorted vocabulary."""
@@ -70,20 +76,15 @@ class Lookup:
             [self.vocabulary[at : at + 1] == [token] for token, at in found], bool
         )
         self.places = places[self.known]
-        starts = np.concatenate([[0], self.known.cumsum()]).astype(np.int32)
-        parts = (np.ones(len(self.places), np.float32), self.places, starts)
-        self._moving = csr_array(parts, shape=(len(self.tokens), len(self.vocabulary)))
 
-    def holders(self, inverted: csr_array) -> np.ndarray:
-        """How many documents hold each token, given vocabulary × documents."""
+    def holders(self, starts: np.ndarray) -> np.ndarray:
+        """How many documents hold each token, given the row starts of vocabulary × documents."""
         sizes = np.zeros(len(self.tokens), np.float32)
-        sizes[self.known] = inverted.indptr[self.places + 1] - inverted.indptr[self.places]
+        sizes[self.known] = starts[self.places + 1] - starts[self.places]
         return sizes
-
-    def values(self, per_entry: np.ndarray) -> np.ndarray:
-        """Each token's value, and 0 for unknown ones."""
-        return self._moving @ per_entry
 
     def move(self, matrix: csr_array) -> csr_array:
         """From texts × tokens to texts × vocabulary."""
-        return matrix @ self._moving
+        known = matrix[:, np.flatnonzero(self.known)]
+        parts = (known.data, self.places[known.indices], known.indptr)
+        return csr_array(parts, shape=(matrix.shape[0], len(self.vocabulary)))

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from postings.ranking.matrices import inverse, scale_columns, with_values
 
-SMOOTHING = 0.5  # λ
+SMOOTHING = 0.1  # λ
 
 
 def gains(models: csr_array, background: np.ndarray) -> csr_array:

@@ -46,6 +46,7 @@ def related_terms(mentions: csr_array, subjects: csr_array, telling: np.ndarray)
     joint = together.data[kept] / total
     chance = mentions.sum(axis=0)[term] / total * subjects.sum(axis=0)[other] / total
     association = np.log(joint / chance) / -np.log(joint)
+    association *= 1 - 1 / together.data[kept]  # PMI overrates what is rare.
     strong = association >= LEAST_ASSOCIATION
     related = csr_array((association[strong], (term[strong], other[strong])), shape=together.shape)
     return keep_largest(with_values(related, related.data.astype(np.float32)), RELATED)

@@ -22,8 +22,7 @@ class Index:
     grams: list[str]  # sorted
     terms: list[str]  # sorted
     words: list[str]  # the usual word for each term
-    title_grams: csr_array  # grams × titles, in unit columns
-    title_terms: csr_array  # terms × titles, in unit columns
+    spellings: csr_array  # (terms, then grams) × titles
     neighbours: csr_array  # titles × titles
     background: np.ndarray  # each term's probability in the corpus
     gains: csr_array  # terms × postings: see `divergence`
@@ -43,8 +42,7 @@ class Index:
         return replace(
             self,
             title_of=np.zeros(1, np.int32),
-            title_grams=self.title_grams[:, title : title + 1],
-            title_terms=self.title_terms[:, title : title + 1],
+            spellings=self.spellings[:, title : title + 1],
             gains=self.gains[:, position : position + 1],
         )
 

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+CELLS_AT_ONCE = 250_000  # so that a batch stays in the processor's cache
+
 
 def with_values(matrix: csr_array, values: np.ndarray) -> csr_array:
     return csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
@@ -41,13 +43,25 @@ def entries(matrix: csr_array, row: int) -> tuple[np.ndarray, np.ndarray]:
     return matrix.indices[span], matrix.data[span]
 
 
+def from_rows(columns: list[np.ndarray], values: list[np.ndarray], width: int) -> csr_array:
+    starts = np.cumsum([0, *map(len, columns)], dtype=np.int32)
+    parts = (np.concatenate(values), np.concatenate(columns, dtype=np.int32), starts)
+    return csr_array(parts, shape=(len(columns), width))
+
+
 def largest(values: np.ndarray, count: int) -> np.ndarray:
-    """Where the largest values are, in order of position. Ties go to the earliest."""
-    if count >= len(values):
-        return np.arange(len(values))
-    least = np.partition(values, -count)[-count]
-    above = np.flatnonzero(values > least)
-    return np.sort(np.concatenate([above, np.flatnonzero(values == least)[: count - len(above)]]))
+    """Where the largest positive values are, in order of position. Ties go to the earliest."""
+    # The largest of a sample are a floor, which spares nearly all of the sorting.
+    sample = values[::16]
+    floor = np.sort(sample)[-count] if len(sample) >= count else 0
+    places = np.flatnonzero(values >= floor if floor > 0 else values > 0)
+    if len(places) <= count:
+        return places
+    values = values[places]
+    least = np.sort(values)[-count]
+    kept = values > least
+    kept[np.flatnonzero(values == least)[: count - kept.sum()]] = True
+    return places[kept]
 
 
 def keep_largest(matrix: csr_array, count: int) -> csr_array:
@@ -61,12 +75,17 @@ def keep_largest(matrix: csr_array, count: int) -> csr_array:
     return csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
 
 
-def dense_product(left: csr_array, right: csr_array, presence_only: bool = False) -> np.ndarray:
-    """`left @ right`, several times faster than SciPy's where the result is not very sparse."""
-    picked = right[left.indices]
-    weights = np.repeat(left.data, np.diff(picked.indptr))
-    if not presence_only:
+def dense_product(left: csr_array, right: csr_array) -> np.ndarray:
+    """`left @ right`, a few times faster than SciPy's where the result is not very sparse."""
+    product = np.empty((left.shape[0], right.shape[1]), np.float32)
+    step = max(1, CELLS_AT_ONCE // max(right.shape[1], 1))
+    for start in range(0, left.shape[0], step):
+        starts = left.indptr[start : start + step + 1]
+        picked = right[left.indices[starts[0] : starts[-1]]]
+        weights = np.repeat(left.data[starts[0] : starts[-1]], np.diff(picked.indptr))
         weights *= picked.data
-    # The picked rows are joined end to end, and making them dense adds up repeated columns.
-    parts = (weights, picked.indices, picked.indptr[left.indptr])
-    return csr_array(parts, shape=(left.shape[0], right.shape[1])).toarray()
+        # The picked rows are joined end to end, and making them dense adds up repeated columns.
+        parts = (weights, picked.indices, picked.indptr[starts - starts[0]])
+        batch = product[start : start + step]
+        csr_array(parts, shape=batch.shape).toarray(out=batch)
+    return product

@@ -8,14 +8,13 @@ from scipy.sparse import csr_array
 from postings.ranking.matrices import (
     inverse,
     keep_largest,
-    largest,
     scale_columns,
     scale_rows,
 )
 
 NEIGHBOURS = 20
 HOPS = 3
-FRONTIER = 200  # titles that pass their score on at each hop
+FRONTIER = 100  # titles that pass their score on at each hop
 ALL_PAIRS_UP_TO = 5_000
 BLOCK = 1_000
 
@@ -50,12 +49,9 @@ def link(title_terms: csr_array, similarities: Callable[[np.ndarray], np.ndarray
     return scale_columns(scale_rows(graph, damping), damping)
 
 
-def spread(graph: csr_array, scores: np.ndarray) -> np.ndarray:
-    """What each title receives from the best titles' scores, in a few hops."""
-    received = np.zeros_like(scores)
-    passing = scores
-    for _ in range(HOPS):
-        best = largest(passing, FRONTIER)
-        passing = passing[best] @ graph[best]
-        received += passing
-    return received
+def spread(graph: csr_array, seeds: csr_array) -> csr_array:
+    """What titles receive from the seeds in a few hops."""
+    hops = [seeds @ graph]
+    while len(hops) < HOPS:
+        hops.append(keep_largest(hops[-1], FRONTIER) @ graph)
+    return sum(hops[1:], hops[0])

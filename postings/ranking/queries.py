@@ -1,14 +1,20 @@
 """Reads short texts in the terms of an index."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from postings.ranking import divergence, sentences
-from postings.ranking.counting import Lookup, count_grams, count_terms, rarity, title_vectors
+from postings.ranking.counting import (
+    Lookup,
+    count_grams,
+    count_terms,
+    rarity,
+    spelling_vectors,
+    title_vectors,
+)
 from postings.ranking.index import GAIN_STEP, Index
 from postings.ranking.matrices import (
     inverse,
@@ -18,8 +24,10 @@ from postings.ranking.matrices import (
     scale_rows,
     shares,
 )
+from postings.ranking.text import runs_of
 
-EXPANSION = 0.2  # the share of a query's model that goes to related terms
+EXPANSION = 0.2  # the weight of related terms, beside a text's own
+RELATED_TERMS = 5
 CORE_TERMS = 3
 
 
@@ -27,50 +35,52 @@ CORE_TERMS = 3
 class Queries:
     """One row for each text."""
 
-    grams: csr_array  # to compare with titles
-    terms: csr_array
-    meanings: np.ndarray
-    models: csr_array  # expanded, and scaled so that the least divergence scores 1
-    needs: csr_array  # the part of the text that each term stands for
+    spellings: csr_array  # to compare with titles
+    meanings: np.ndarray  # likewise
+    own: csr_array  # the probability of each term
+    models: csr_array  # the same with related terms, scaled so that the least divergence scores 1
     groups: csr_array  # the chance of each category or cluster
-
-    def __getitem__(self, rows: slice) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
 def read(index: Index, texts: Sequence[str], details: csr_array | None = None) -> Queries:
     """`details` adds terms to some texts: to a posting's title, those of its description."""
-    spellings, grams = count_grams(texts)
-    counts, terms, _ = count_terms(texts)
-    counts = presence(counts)
-    gram_at, term_at = Lookup(grams, index.grams), Lookup(terms, index.terms)
-    titles, postings = len(index.titles), len(index.title_of)
+    term_counts, terms, _ = count_terms(texts)
+    lookup = Lookup(terms, index.terms)
+    holders = np.maximum(lookup.holders(index.gains.indptr), 1)
+    weights = scale_columns(presence(term_counts), rarity(holders, max(len(index.title_of), 1)))
+    known = lookup.move(weights)
+    # Unknown words count against a match, or "organic chemistry" would fit "organic search"
+    # perfectly. But a long wish need match no more than its few rarest words.
+    reach = known.sum(axis=1) * inverse(keep_largest(weights, CORE_TERMS).sum(axis=1))
 
-    # Unknown words count too, or "organic chemistry" would fit "organisation" perfectly. But a
-    # long wish is not asked to match more than its few rarest words.
-    weights = scale_columns(counts, rarity(np.maximum(term_at.holders(index.gains), 1), postings))
-    needs = term_at.move(
-        scale_rows(weights, inverse(keep_largest(weights, CORE_TERMS).sum(axis=1)))
-    )
-    known_share = np.minimum(needs.sum(axis=1), 1)
-
-    own = shares(needs)
-    if details is not None:
-        own = shares(own + details)
-    related = keep_largest(own @ index.related, 10)
-    models = shares((1 - EXPANSION) * own + EXPANSION * shares(related))
+    own = shares(known) if details is None else shares(shares(known) + details)
+    related = shares(keep_largest(own @ index.related, RELATED_TERMS))
     best = divergence.least_divergent(own, index.background)
-
-    meanings = np.zeros((len(texts), 0), np.float32)
-    if index.vectors.size and len(texts):
-        vectors = sentences.encoder(index.model).encode_queries(texts)
-        meanings = sentences.whiten(vectors, index.centre, index.whitener)
-        meanings[np.diff(spellings.indptr) == 0] = 0
     return Queries(
-        grams=gram_at.move(title_vectors(spellings, gram_at.holders(index.title_grams), titles)),
-        terms=term_at.move(title_vectors(counts, term_at.holders(index.title_terms), titles)),
-        meanings=meanings,
-        models=scale_rows(models, GAIN_STEP * known_share * inverse(best)),
-        needs=needs,
-        groups=scale_rows(own @ index.term_groups, known_share),
+        spellings=_spellings(index, texts, term_counts, lookup),
+        meanings=_meanings(index, texts),
+        own=own,
+        models=scale_rows(own + EXPANSION * related, GAIN_STEP * reach * inverse(best)),
+        groups=scale_rows(own @ index.term_groups, np.minimum(reach, 1)),
     )
+
+
+def _spellings(
+    index: Index, texts: Sequence[str], term_counts: csr_array, terms: Lookup
+) -> csr_array:
+    def vectors(counts: csr_array, lookup: Lookup, first_row: int) -> csr_array:
+        holders = lookup.holders(index.spellings.indptr[first_row:])
+        return lookup.move(title_vectors(counts, holders, len(index.titles)))
+
+    gram_counts, grams = count_grams(texts)
+    by_gram = vectors(gram_counts, Lookup(grams, index.grams), len(index.terms))
+    return spelling_vectors(vectors(term_counts, terms, 0), by_gram)
+
+
+def _meanings(index: Index, texts: Sequence[str]) -> np.ndarray:
+    if not index.model:
+        return np.zeros((len(texts), 0), np.float32)
+    vectors = sentences.encoder(index.model).encode_queries(texts)
+    meanings = sentences.whiten(vectors, index.centre, index.whitener)
+    meanings[[not runs_of(text) for text in texts]] = 0
+    return meanings

@@ -9,8 +9,9 @@ from scipy.sparse import csr_array, vstack
 from postings.ranking import scoring, sentences
 from postings.ranking.choosing import choose
 from postings.ranking.index import Index
+from postings.ranking.matrices import from_rows
 from postings.ranking.profile import Match, Profile
-from postings.ranking.queries import Queries, read
+from postings.ranking.queries import read
 from postings.ranking.reasons import matched_words
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ class Ranker:
         if top <= 0 or not self.categories_:
             return []
         queries = read(self._index, [query])
-        [(scores, _)] = scoring.fits(self._index, queries, self._meaning(queries))
+        [(_, scores)] = scoring.scores(self._index, queries, self._meanings, connected_only=False)
         return np.argsort(-scores, kind="stable")[:top].tolist()
 
     def recommend(
@@ -75,15 +76,16 @@ class Ranker:
         no_details = csr_array((len(interests), len(index.terms)), dtype=np.float32)
         queries = read(index, texts, vstack([no_details, index.key_terms[liked]], format="csr"))
 
-        parts = np.empty((len(texts), len(factors)), np.float32)
-        fits = scoring.fits(index, queries, self._meaning(queries))
-        for part, weight, (scores, connected) in zip(parts, weights, fits, strict=True):
-            # An interest with many good matches is held to the scale of the others.
-            scores *= max(weight, 0) / max(scores.max(), 1)
-            np.multiply(scores * connected, factors, out=part)
+        found = list(scoring.scores(index, queries, self._meanings, connected_only=True))
+        # An interest with many good matches is held to the scale of the others.
+        values = [
+            scores * factors[positions] * (max(float(weight), 0) / scores.max(initial=1))
+            for weight, (positions, scores) in zip(weights, found, strict=True)
+        ]
+        parts = from_rows([positions for positions, _ in found], values, len(factors))
 
         matches = []
-        for position, added in choose(parts, top):
+        for position, added in choose(parts, index.title_of, top):
             order = np.argsort(-added, kind="stable").tolist()
             causes = [cause for cause in order if added[cause] >= MAIN_CAUSE * added.max()]
             likes = (liked[cause - len(interests)] for cause in causes if cause >= len(interests))
@@ -105,15 +107,9 @@ class Ranker:
             return np.zeros(0)
         distinct, places = np.unique(np.array(texts, object), return_inverse=True)
         queries = read(self._index, distinct.tolist())
-        meaning = self._meaning(queries, self._index.title_of[[position]])
-        posting = self._index.only(position)
-        fit = scoring.direct_fit(posting, scoring.weigh(posting, queries, meaning))
+        meanings = self._meanings[self._index.title_of[[position]]]
+        fit = scoring.direct_fit(self._index.only(position), queries, meanings)
         return fit[places, 0].astype(float)
-
-    def _meaning(
-        self, queries: Queries, titles: np.ndarray | slice = slice(None)
-    ) -> np.ndarray | None:
-        return queries.meanings @ self._meanings[titles].T if self._index.model else None
 
     def _titles(self, positions: Sequence[int]) -> list[str]:
         return [self._index.titles[self._index.title_of[position]] for position in positions]
@@ -132,6 +128,6 @@ class Ranker:
         factors[seen] = 0
         if disliked := list(profile.disliked)[-RECENT_FEEDBACK:]:
             queries = read(self._index, self._titles(disliked))
-            close = scoring.title_closeness(self._index, queries, self._meaning(queries))
+            close = scoring.title_closeness(self._index, queries, self._meanings)
             factors *= (1 - DISLIKE * np.square(close)).prod(axis=0)[self._index.title_of]
         return factors

@@ -18,7 +18,7 @@ def matched_words(
     found: list[str] = []
     for cause in causes:
         asked = _spellings(texts[cause])
-        columns, weights = entries(queries.models, cause)
+        columns, weights = entries(queries.own, cause)
         for column in columns[np.argsort(-weights, kind="stable")]:
             holders, _ = entries(index.gains, column)
             place = holders.searchsorted(np.int32(position))

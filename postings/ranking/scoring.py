@@ -1,88 +1,85 @@
 """How well postings fit one text. Ranking, recommending and affinity all come from here."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from postings.ranking.index import Index
-from postings.ranking.matrices import dense_product
-from postings.ranking.neighbours import spread
+from postings.ranking.matrices import dense_product, entries, from_rows, largest
+from postings.ranking.neighbours import FRONTIER, spread
 from postings.ranking.queries import Queries
 
-# Shares of a title's closeness.
-TERMS = 0.2
-MEANING = 0.5
+MEANING = 0.6  # its share of a title's closeness, where there is a sentence model
 # Weights beside a title's closeness.
 DIVERGENCE = 0.5
-CATEGORY = 0.02
+CATEGORY = 0.005
 SPREAD = 1.0
-# A posting has a real connection with a text if it passes any of these.
-LEAST_COVERAGE = 0.4
-LEAST_CLOSENESS = 0.4
-LEAST_MEANING = 0.4
+# A posting has a real connection with a text if it reaches either of these.
+LEAST_CLOSENESS = 0.35
+LEAST_LIKENESS = 0.2
 SAME_TITLE = 0.99
-CELLS_AT_ONCE = 400_000  # so that a batch stays in the processor's cache
 
 
-def closeness(by_gram: np.ndarray, by_term: np.ndarray, meaning: np.ndarray | None) -> np.ndarray:
+def closeness(spelling: np.ndarray, meaning: np.ndarray | None) -> np.ndarray:
     """Of titles, from their cosines."""
-    close = (1 - TERMS) * by_gram + TERMS * by_term
-    return close if meaning is None else (1 - MEANING) * close + MEANING * np.maximum(meaning, 0)
+    if meaning is None:
+        return spelling
+    return (1 - MEANING) * spelling + MEANING * np.maximum(meaning, 0)
 
 
 def sharpen(close: np.ndarray, semantic: bool) -> np.ndarray:
     """So that one good match outweighs many poor ones. By meaning, everything matches a little."""
-    return close * close * (close if semantic else 1)
+    return close * close * close if semantic else close * close
 
 
-@dataclass
-class Evidence:
-    """Texts × titles, or texts × postings."""
-
-    closeness: np.ndarray  # of titles
-    likeness: np.ndarray  # of postings, by KL divergence: 1 for none
-    connected: np.ndarray  # of postings
+def title_closeness(index: Index, queries: Queries, meanings: np.ndarray) -> np.ndarray:
+    """Texts × titles. `meanings` holds the titles' whitened sentence vectors."""
+    spelling = dense_product(queries.spellings, index.spellings)
+    return closeness(spelling, queries.meanings @ meanings.T if index.model else None)
 
 
-def title_closeness(index: Index, queries: Queries, meaning: np.ndarray | None) -> np.ndarray:
-    by_gram = dense_product(queries.grams, index.title_grams)
-    return closeness(by_gram, dense_product(queries.terms, index.title_terms), meaning)
+def likeness(index: Index, queries: Queries) -> np.ndarray:
+    """Texts × postings: 0 for the greatest KL divergence, and about 1 for the least."""
+    return dense_product(queries.models, index.gains)
 
 
-def weigh(index: Index, queries: Queries, meaning: np.ndarray | None) -> Evidence:
-    close = title_closeness(index, queries, meaning)
-    # A word counts twice if it is in the title.
-    coverage = dense_product(queries.needs, index.title_terms, presence_only=True)
-    coverage += close >= LEAST_CLOSENESS
-    if meaning is not None:
-        coverage += meaning >= LEAST_MEANING
-    coverage = coverage.take(index.title_of, axis=1)
-    coverage += dense_product(queries.needs, index.gains, presence_only=True)
-    return Evidence(close, dense_product(queries.models, index.gains), coverage >= LEAST_COVERAGE)
+def _connected(index: Index, close: np.ndarray, alike: np.ndarray) -> np.ndarray:
+    return (close >= LEAST_CLOSENESS).take(index.title_of, axis=-1) | (alike >= LEAST_LIKENESS)
 
 
-def direct_fit(index: Index, evidence: Evidence) -> np.ndarray:
-    """From 0 to 1, by the posting's own words alone."""
-    fit = evidence.closeness[:, index.title_of] + DIVERGENCE * np.minimum(evidence.likeness, 1)
-    return fit / (1 + DIVERGENCE) * evidence.connected
+def direct_fit(index: Index, queries: Queries, meanings: np.ndarray) -> np.ndarray:
+    """Texts × postings, from 0 to 1, by each posting's own words alone."""
+    close, alike = title_closeness(index, queries, meanings), likeness(index, queries)
+    fit = (close[:, index.title_of] + np.minimum(alike, 1)) / 2
+    return np.minimum(fit, 1) * _connected(index, close, alike)
 
 
-def fits(
-    index: Index, queries: Queries, meaning: np.ndarray | None
+def scores(
+    index: Index, queries: Queries, meanings: np.ndarray, connected_only: bool
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each text, the score of every posting, and whether it has a real connection."""
-    step = max(1, CELLS_AT_ONCE // len(index.title_of))
-    for start in range(0, queries.grams.shape[0], step):
-        batch = slice(start, start + step)
-        evidence = weigh(index, queries[batch], None if meaning is None else meaning[batch])
-        chances = queries.groups[batch].toarray()
-        for row, close in enumerate(evidence.closeness):
-            by_title = sharpen(close, meaning is not None)
-            by_title += SPREAD * spread(index.neighbours, by_title)
-            # However well its neighbours do, no title passes the very one that was asked for.
-            by_title[close >= SAME_TITLE] += by_title.max()
-            score = by_title.take(index.title_of)
-            score += DIVERGENCE * np.square(evidence.likeness[row])
-            score += (CATEGORY * chances[row]).take(index.group_of)
-            yield score, evidence.connected[row]
+    """For each text, positions in their order, and their scores."""
+    semantic = bool(index.model)
+    closes, alikes = title_closeness(index, queries, meanings), likeness(index, queries)
+    seeds = _seeds(closes, semantic)
+    received = spread(index.neighbours, seeds)
+    chances = queries.groups.toarray()
+    for row, (close, alike) in enumerate(zip(closes, alikes, strict=True)):
+        wanted = _connected(index, close, alike) if connected_only else np.ones(len(alike), bool)
+        positions = np.flatnonzero(wanted)
+        titles = index.title_of[positions]
+        passed_on = np.zeros_like(close)
+        np.put(passed_on, *entries(received, row))
+        close = close[titles]
+        score = sharpen(close, semantic) + SPREAD * passed_on[titles]
+        # However well its neighbours do, no title passes the very one that was asked for.
+        score[close >= SAME_TITLE] = 1.1 * score.max(initial=0)
+        score += DIVERGENCE * np.square(np.minimum(alike[positions], 1))
+        score += CATEGORY * chances[row][index.group_of[positions]]
+        yield positions, score
+
+
+def _seeds(closes: np.ndarray, semantic: bool) -> csr_array:
+    best = [largest(close, FRONTIER) for close in closes]
+    values = [sharpen(close[titles], semantic) for close, titles in zip(closes, best, strict=True)]
+    return from_rows(best, values, closes.shape[1])

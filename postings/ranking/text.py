@@ -69,5 +69,7 @@ def runs_of(text: str) -> list[str]:
 
 
 def grams_of(run: str) -> list[str]:
-    run, sizes = (run, (1, 2)) if HAN_RUN.match(run) else (f" {run} ", (3, 4, 5))
-    return [run[start : start + size] for size in sizes for start in range(len(run) - size + 1)]
+    """Triples of letters, or Chinese characters alone and in pairs. Spaces mark the ends."""
+    padded = f" {run} "
+    size, singles = (2, list(run)) if HAN_RUN.match(run) else (3, [])
+    return singles + [padded[start : start + size] for start in range(len(padded) - size + 1)]
