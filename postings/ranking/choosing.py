@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from postings.ranking.matrices import entries, largest
 
-PATIENCE = 3  # an interest counts half once it has filled this many places
+PATIENCE = 5  # an interest counts half once it has filled this many places
 REPEAT = 0.7  # what is left of a score each time that the same title is listed
 SHORTLIST = 100  # for each interest, at least
 

@@ -24,7 +24,6 @@ from postings.ranking.matrices import (
     scale_rows,
     shares,
 )
-from postings.ranking.text import runs_of
 
 EXPANSION = 0.2  # the weight of related terms, beside a text's own
 RELATED_TERMS = 5
@@ -81,6 +80,4 @@ def _meanings(index: Index, texts: Sequence[str]) -> np.ndarray:
     if not index.model:
         return np.zeros((len(texts), 0), np.float32)
     vectors = sentences.encoder(index.model).encode_queries(texts)
-    meanings = sentences.whiten(vectors, index.centre, index.whitener)
-    meanings[[not runs_of(text) for text in texts]] = 0
-    return meanings
+    return sentences.whiten(vectors, index.centre, index.whitener)

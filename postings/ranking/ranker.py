@@ -68,7 +68,7 @@ class Ranker:
         """Postings with a real connection, best first, without those saved or dismissed."""
         index, interests = self._index, profile.interests
         factors = self._factors(profile, boost)
-        liked = list(dict.fromkeys(profile.liked))[-RECENT_FEEDBACK:]
+        liked = list(dict.fromkeys(map(int, profile.liked)))[-RECENT_FEEDBACK:]
         if top <= 0 or not factors.any() or not (interests or liked):
             return []
         texts = [interest.text for interest in interests] + self._titles(liked)
@@ -77,9 +77,8 @@ class Ranker:
         queries = read(index, texts, vstack([no_details, index.key_terms[liked]], format="csr"))
 
         found = list(scoring.scores(index, queries, self._meanings, connected_only=True))
-        # An interest with many good matches is held to the scale of the others.
         values = [
-            scores * factors[positions] * (max(float(weight), 0) / scores.max(initial=1))
+            scores * factors[positions] * max(0, float(weight))
             for weight, (positions, scores) in zip(weights, found, strict=True)
         ]
         parts = from_rows([positions for positions, _ in found], values, len(factors))

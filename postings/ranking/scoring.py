@@ -14,9 +14,10 @@ MEANING = 0.6  # its share of a title's closeness, where there is a sentence mod
 # Weights beside a title's closeness.
 DIVERGENCE = 0.5
 CATEGORY = 0.005
-SPREAD = 1.0
-# A posting has a real connection with a text if it reaches either of these.
+SPREAD = 1.5
+# A posting has a real connection with a text if it is close enough or alike enough.
 LEAST_CLOSENESS = 0.35
+LEAST_CLOSENESS_WITH_MEANING = 0.3  # a synonym shares no letters
 LEAST_LIKENESS = 0.2
 SAME_TITLE = 0.99
 
@@ -45,7 +46,8 @@ def likeness(index: Index, queries: Queries) -> np.ndarray:
 
 
 def _connected(index: Index, close: np.ndarray, alike: np.ndarray) -> np.ndarray:
-    return (close >= LEAST_CLOSENESS).take(index.title_of, axis=-1) | (alike >= LEAST_LIKENESS)
+    least = LEAST_CLOSENESS_WITH_MEANING if index.model else LEAST_CLOSENESS
+    return (close >= least).take(index.title_of, axis=-1) | (alike >= LEAST_LIKENESS)
 
 
 def direct_fit(index: Index, queries: Queries, meanings: np.ndarray) -> np.ndarray:
@@ -58,7 +60,7 @@ def direct_fit(index: Index, queries: Queries, meanings: np.ndarray) -> np.ndarr
 def scores(
     index: Index, queries: Queries, meanings: np.ndarray, connected_only: bool
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """For each text, positions in their order, and their scores."""
+    """For each text, positions in their order, and their scores from 0 to 1."""
     semantic = bool(index.model)
     closes, alikes = title_closeness(index, queries, meanings), likeness(index, queries)
     seeds = _seeds(closes, semantic)
@@ -71,12 +73,15 @@ def scores(
         passed_on = np.zeros_like(close)
         np.put(passed_on, *entries(received, row))
         close = close[titles]
-        score = sharpen(close, semantic) + SPREAD * passed_on[titles]
+        by_title = sharpen(close, semantic)
+        by_terms = DIVERGENCE * np.square(np.minimum(alike[positions], 1))
+        score = by_title + SPREAD * passed_on[titles]
         # However well its neighbours do, no title passes the very one that was asked for.
         score[close >= SAME_TITLE] = 1.1 * score.max(initial=0)
-        score += DIVERGENCE * np.square(np.minimum(alike[positions], 1))
-        score += CATEGORY * chances[row][index.group_of[positions]]
-        yield positions, score
+        score += by_terms + CATEGORY * chances[row][index.group_of[positions]]
+        # A text is worth its best match, however many matches spread their scores to each other.
+        worth = (by_title + by_terms).max(initial=0) / (1 + DIVERGENCE)
+        yield positions, score * (worth / score.max(initial=1e-9))
 
 
 def _seeds(closes: np.ndarray, semantic: bool) -> csr_array:

@@ -8,6 +8,7 @@ from threading import Lock
 import numpy as np
 
 from postings.ranking.matrices import inverse
+from postings.ranking.text import runs_of
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CACHED_TEXTS = 25_000
@@ -39,7 +40,10 @@ class Encoder:
             vectors = self._model.encode(
                 list(texts), normalize_embeddings=True, show_progress_bar=False
             )
-        return np.asarray(vectors, np.float16)
+        vectors = np.array(vectors, np.float16)
+        # A model gives even an empty text a meaning, and one that is near to many others.
+        vectors[[not runs_of(text) for text in texts]] = 0
+        return vectors
 
     def encode_queries(self, texts: Sequence[str]) -> np.ndarray:
         with self._cache_lock:
@@ -79,5 +83,5 @@ def whitening(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def whiten(vectors: np.ndarray, centre: np.ndarray, whitener: np.ndarray) -> np.ndarray:
     white = (vectors - centre) @ whitener
-    white *= inverse(np.linalg.norm(white, axis=1, keepdims=True))
+    white *= (vectors.any(axis=1) * inverse(np.linalg.norm(white, axis=1)))[:, None]
     return white
