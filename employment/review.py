@@ -16,16 +16,17 @@ from employment.models import (
     SubmissionState,
 )
 from employment.models.outcomes import Reported
-from gradcast.accounts.models import Account
+from gradcast.accounts.models import Account, Role
 from gradcast.audit import audit, name_of
 from gradcast.database import writing_records
 from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase, listed
-from gradcast.spelling import fold
 from graduates.changes import announce_students
 from graduates.events import record_event
 from graduates.models import Student
 from graduates.models.students import of_visible_students
+
+_SOURCES: dict[str, str] = {Role.ADMIN: Source.ADMIN, Role.COUNSELLOR: Source.COUNSELLOR}
 
 
 def check_not_in_future(day: date) -> None:
@@ -68,7 +69,7 @@ def note_arrived(outcome: Outcome) -> None:
 
 def submit(*, submission: Submission, by: Account) -> None:
     """Store a new submission in place of any that is waiting. An admin's is approved at once."""
-    submission.source = Source.ADMIN if by.is_admin else Source.COUNSELLOR
+    submission.source = _SOURCES.get(by.role, Source.STUDENT)
     submission.submitted_by, submission.says_placed = by.username, submission.tells_of_a_place
     with writing_records() if by.is_admin else transaction.atomic():
         # Two submissions for one student take turns.
@@ -88,7 +89,7 @@ def approve(*, submissions: QuerySet[Submission], by: Account) -> int:
     """Approve those that are still waiting, and return their number."""
     with writing_records():
         approved = _decide(submissions, SubmissionState.APPROVED, by)
-        employers = _employers_named({each.employer for each in approved})
+        employers = Employer.named({each.employer for each in approved})
         for each in approved:
             _make_outcome(each, employers.get(each.employer), by)
             if each.source != Source.ADMIN:
@@ -139,18 +140,6 @@ def _make_outcome(submission: Submission, employer: Employer | None, by: Account
     if same_day := Outcome.objects.filter(**key).first():
         note_withdrawn(same_day, by)
     Outcome.objects.update_or_create(content | {"employer": employer}, **key)
-
-
-def _employers_named(names: set[str]) -> dict[str, Employer]:
-    """Each name's employer, found as an import would find it, or else made."""
-    if not (names := names - {""}):
-        return {}
-    known = {fold(name): name for name in Employer.objects.values_list("name", flat=True)}
-    known |= Employer.names_by_alias()
-    return {
-        name: Employer.objects.get_or_create(name=known.setdefault(fold(name), name))[0]
-        for name in sorted(names)
-    }
 
 
 def _describe_employers(approved: list[Submission], employers: dict[str, Employer]) -> set[int]:

@@ -22,6 +22,15 @@ class AuditEntry(models.Model):
         return f"{self.actor}: {self.action}"
 
 
+# No account can have this name.
+STUDENT_ACTOR = "(student)"
+
+
+def the_student() -> Account:
+    """Who acts through a student's own link. It is never stored, and has no role."""
+    return Account(username=STUDENT_ACTOR)
+
+
 def name_of(account: Account | None) -> str:
     return account.username if account else ""
 

@@ -1,5 +1,6 @@
 """Settings for both ways to run. docs/settings.md lists the environment variables."""
 
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 
@@ -52,6 +53,7 @@ INSTALLED_APPS = [
     "courses",
     "employment",
     "mining",
+    "postings",
     "gradcast.admin_site.RecordsAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -73,6 +75,7 @@ IMPORTERS = {
     "awards": "graduates.importers.awards.AwardsImporter",
     "outcomes": "employment.importers.outcomes.OutcomesImporter",
     "summary": "employment.importers.summary.SummaryImporter",
+    "postings": "postings.importer.PostingsImporter",
 }
 STUDIES = {
     "employment": "mining.studies.employment.EmploymentStudy",
@@ -95,7 +98,20 @@ DAILY_JOBS = [
     "employment.snapshots.due_snapshots",
     "mining.digest.due_digests",
     "graduates.erasing.due_file_deletions",
+    "postings.collecting.jobs.due_collections",
+    "postings.indexing.due_indexing",
+    "postings.surveys.due_reminders",
 ]
+# Each adds its own synthetic records to a demo, once the students are there.
+DEMO_FILLERS = ["postings.demo.fill"]
+
+# Empty for none, "default", or the name or folder of a model. It needs the `semantic` extra.
+SENTENCE_MODEL = env.str("GRADCAST_SENTENCE_MODEL", "")
+# Private networks from which career pages may be collected all the same.
+COLLECTING_NETWORKS = [
+    ip_network(each.strip()) for each in env.list("GRADCAST_COLLECTING_NETWORKS", default=[])
+]
+COLLECTING_PAUSE_SECONDS = 1.0
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -23,6 +23,7 @@ api = [
     path("", include("graduates.api")),
     path("", include("employment.api.urls")),
     path("", include("mining.api.urls")),
+    path("", include("postings.api")),
 ]
 
 urlpatterns = [
@@ -45,6 +46,7 @@ urlpatterns = [
     path("", include("courses.urls")),
     path("", include("employment.urls")),
     path("", include("mining.urls")),
+    path("", include("postings.urls")),
     path("api/v1/", include((api, "api"))),
     # One sign-in page, with one set of rules.
     path(

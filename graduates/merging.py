@@ -55,7 +55,10 @@ def merge_named(*, kept: Mergeable, duplicates: Sequence[Mergeable], by: Account
         aliases = [line for each in (kept, *duplicates) for line in each.aliases.splitlines()]
         for duplicate in duplicates:
             for link in _links_to(kept):
-                _move_all(link, duplicate, kept)
+                for row in _move_all(link, duplicate, kept):
+                    # It would otherwise go with the duplicate, as a plan's row rightly does.
+                    if hasattr(row, "make_way"):
+                        row.make_way(kept)
             _fill_blanks(kept, duplicate)
             duplicate.delete()
         kept.aliases = "\n".join(dict.fromkeys([*aliases, *names]))

@@ -1,8 +1,10 @@
 """Everything that is stored about one student, in a form that they can read."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Model
+from django.db.models import Model, Q
+from django.http import JsonResponse
 
 from gradcast.importing.changes import shown_value
 from graduates.models import Student
@@ -23,13 +25,23 @@ def described(record: Model) -> dict[str, Any]:
     return values
 
 
-def personal_data(student: Student) -> dict[str, Any]:
+def personal_data(student: Student, only: Mapping[type[Model], Q] | None = None) -> dict[str, Any]:
+    """All of it, or `only` the student's details and some rows of some models."""
     data: dict[str, Any] = {str(Student._meta.verbose_name): described(student)}
     for link in Student._meta.related_objects:
         model: Any = link.related_model
-        if getattr(model, "is_personal_data", True):
-            rows = model._default_manager.filter(student=student).select_related().order_by("pk")
+        if getattr(model, "is_personal_data", True) and (only is None or model in only):
+            rows = model._default_manager.filter(only[model] if only else Q(), student=student)
             data[str(model._meta.verbose_name_plural)] = [
-                described(row) | getattr(row, "in_words", dict)() for row in rows
+                described(row) | getattr(row, "in_words", dict)()
+                for row in rows.select_related().order_by("pk")
             ]
     return data
+
+
+def as_download(data: dict[str, Any]) -> JsonResponse:
+    return JsonResponse(
+        data,
+        json_dumps_params={"indent": 2, "ensure_ascii": False},
+        headers={"Content-Disposition": 'attachment; filename="student-data.json"'},
+    )

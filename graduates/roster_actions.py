@@ -126,7 +126,10 @@ class Merge(Action):
 
 class OptOut(Action):
     title = _("Record the student's choice about forecasts")
-    explanation = _("A student who opts out is still listed and counselled, but not forecast.")
+    explanation = _(
+        "A student who opts out is still listed and counselled, but gets no forecasts or "
+        "personal recommendations."
+    )
     right = "counsels"
     opted_out = forms.BooleanField(label=_("The student opts out of forecasts"), required=False)
 

@@ -1,11 +1,8 @@
 """Monday's digest. It has counts and a link, and no student's name: email is not private."""
 
-import logging
 from datetime import date, timedelta
-from smtplib import SMTPRecipientsRefused
 
 from django.conf import settings
-from django.core import mail
 from django.db.models import Count, QuerySet
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -13,7 +10,7 @@ from django.utils import timezone, translation
 
 from employment import counselling, review
 from gradcast.accounts.models import Account
-from gradcast.errors import RefusalError
+from gradcast.mailing import Send, mailer
 from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work
 from gradcast.runs.queue import Job
@@ -22,8 +19,6 @@ from graduates.models import Cohort, Student
 from graduates.models.students import COUNTED_STANDINGS, of_visible_students
 from mining.models import Listing
 from mining.student_filters import end_of_week, long_uncontacted, needs_help
-
-logger = logging.getLogger(__name__)
 
 
 def _unsent(today: date) -> QuerySet[Account]:
@@ -41,21 +36,15 @@ def send_digests(work: Work) -> None:
     accounts = list(_unsent(today))
     for done, account in enumerate(accounts):
         work.report(done / len(accounts), Phrase("Sending"))
-        try:
-            with translation.override(account.language or settings.LANGUAGE_CODE):
-                _send(account)
-        except SMTPRecipientsRefused:
-            logger.warning("The mail server refused the address of account %s.", account.pk)
-        except OSError as error:
-            why = Phrase("The mail server cannot be used: %(error)s", error=str(error))
-            raise RefusalError(why) from None
+        with translation.override(account.language or settings.LANGUAGE_CODE), mailer() as send:
+            _send(account, send)
         # At once, so that another attempt sends nobody a second copy.
         Account.objects.filter(pk=account.pk).update(digest_sent_on=today)
     with work.committing():
         work.result = {}
 
 
-def _send(account: Account) -> None:
+def _send(account: Account, send: Send) -> None:
     cohorts = Cohort.objects.filter(pk__in=Student.objects.visible_to(account).values("cohort"))
     listed = Listing.objects.visible_to(account).filter(
         in_cohort(str(cohorts.graduating() or EVERYONE))
@@ -72,4 +61,4 @@ def _send(account: Account) -> None:
     if any(counts.values()):
         link = settings.SITE_URL and settings.SITE_URL + reverse("week")
         body = render_to_string("mining/digest.txt", counts | {"link": link})
-        mail.send_mail(translation.gettext("Your week in Gradcast"), body, None, [account.email])
+        send(account.email, translation.gettext("Your week in Gradcast"), body)

@@ -18,7 +18,15 @@ def messages(compiled):
 
 def test_every_text_is_translated_and_compiled(tmp_path):
     need(shutil.which("xgettext"), "GNU gettext")
-    for name in ("gradcast", "graduates", "courses", "employment", "mining", "templates"):
+    for name in (
+        "gradcast",
+        "graduates",
+        "courses",
+        "employment",
+        "mining",
+        "postings",
+        "templates",
+    ):
         shutil.copytree(
             ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__", "vendor")
         )

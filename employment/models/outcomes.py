@@ -12,6 +12,7 @@ class Source(models.TextChoices):
     IMPORT = "import", _("Imported")
     ADMIN = "admin", _("Entered by an admin")
     COUNSELLOR = "counsellor", _("Entered by a counsellor")
+    STUDENT = "student", _("Reported by the student")
 
 
 class Employer(Mergeable):

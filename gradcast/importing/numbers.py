@@ -118,21 +118,14 @@ class MonthlySalary(CellType):
         yearly = bool(_PER_YEAR.search(header))
 
         def read(text: str) -> float | None:
-            text = narrow(text).lower()
-            if text in _NOT_STATED:
+            if narrow(text).lower() in _NOT_STATED:
                 return None
             if _SHORTER_PERIOD.search(header):
                 raise CellError(
                     gettext("The column is not pay by month or year. Convert it, or leave it out.")
                 )
-            if _EXPONENT.fullmatch(text):
-                text = f"{float(text):.2f}"
-            months = 12 if _PER_YEAR.search(text) or (yearly and not _PER_MONTH.search(text)) else 1
-            bare = _CURRENCY.sub("", _PER_MONTH.sub("", _PER_YEAR.sub("", text)))
-            ends = [_AMOUNT.fullmatch(end.strip()) for end in re.split(r"[-–—~至到]| to ", bare)]
-            if len(ends) > 2 or not all(ends):
-                raise CellError(gettext("Write an amount a month, such as 8000, 8k or 6000-8000."))
-            amounts = _amounts([(end[1], end[2]) for end in ends if end], multiple)
+            amounts, months = read_pay(text, multiple)
+            months = months or (12 if yearly else 1)
             if len(amounts) == 2:
                 column.note(gettext("a range counts as its middle."))
             if months == 12:
@@ -140,6 +133,19 @@ class MonthlySalary(CellType):
             return round(sum(amounts) / len(amounts) / months, 2)
 
         return read
+
+
+def read_pay(text: str, multiple: float = 1) -> tuple[list[float], int | None]:
+    """An amount or the two ends of a range, and the months that it is for, if the text says."""
+    text = narrow(text).lower()
+    if _EXPONENT.fullmatch(text):
+        text = f"{float(text):.2f}"
+    months = 12 if _PER_YEAR.search(text) else 1 if _PER_MONTH.search(text) else None
+    bare = _CURRENCY.sub("", _PER_MONTH.sub("", _PER_YEAR.sub("", text)))
+    ends = [_AMOUNT.fullmatch(end.strip()) for end in re.split(r"[-–—~至到]| to ", bare)]
+    if len(ends) > 2 or not all(ends):
+        raise CellError(gettext("Write an amount a month, such as 8000, 8k or 6000-8000."))
+    return _amounts([(end[1], end[2]) for end in ends if end], multiple), months
 
 
 def _amounts(ends: list[tuple[str, str | None]], column_multiple: float) -> list[float]:

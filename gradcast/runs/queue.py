@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -18,6 +19,8 @@ from gradcast.runs.execution import Listener, execute
 from gradcast.runs.models import Run, RunState, fresh_lease
 
 logger = logging.getLogger(__name__)
+# While a command executes a run, the jobs that it must do afterwards.
+_following: ContextVar[list["Job"] | None] = ContextVar("following", default=None)
 
 
 @dataclass(frozen=True)
@@ -33,17 +36,39 @@ class Job:
         transaction.on_commit(partial(wake_worker, run.pk))
         return run
 
+    def follow(self) -> None:
+        """Have it done once this transaction commits, unless the same job is already waiting."""
+        transaction.on_commit(self._follow)
+
+    def _follow(self) -> None:
+        if (following := _following.get()) is not None:
+            following += [self] * (self not in following)
+        elif not Run.objects.filter(
+            state=RunState.QUEUED, job=self.function, arguments=self.arguments
+        ).exists():
+            self.enqueue(None)
+
     def run_here(
         self, listener: Listener | None = None, on_start: Callable[[Run], object] | None = None
     ) -> Run:
-        """Execute at once, and raise RefusalError unless the run succeeds."""
+        """Execute at once, with what follows. Raises RefusalError unless this run succeeds."""
         # One attempt only: a command that was killed must not take effect later by itself.
         run = self._create(
             state=RunState.RUNNING, attempts=1, max_attempts=1, started_at=timezone.now()
         )
         if on_start:
             on_start(run)
-        execute(run, listener)
+        following: list[Job] = []
+        outer = _following.set(following)
+        try:
+            execute(run, listener)
+        finally:
+            _following.reset(outer)
+        for job in following:
+            try:
+                job.run_here(listener)
+            except RefusalError as refusal:
+                logger.warning("%s: %s", job.title, refusal)
         run.refresh_from_db()
         if run.state != RunState.SUCCEEDED:
             raise RefusalError(run.error or Phrase("The run was cancelled. Nothing was changed."))

@@ -12,6 +12,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext
 
+from gradcast.audit import STUDENT_ACTOR
+
 register = template.Library()
 
 
@@ -42,6 +44,11 @@ def percent_range(interval: list[float] | None) -> str:
 def moment(at: datetime) -> str:
     """A date and its time of day, as the reader's language writes them."""
     return gettext("%(date)s, %(time)s") % {"date": date_format(at), "time": f"{at:%H:%M}"}
+
+
+@register.filter
+def actor(name: str) -> str:
+    return gettext("the student") if name == STUDENT_ACTOR else name
 
 
 @register.filter

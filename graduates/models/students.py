@@ -52,6 +52,19 @@ class Mergeable(Named):
             names.pop(fold(name), None)
         return names
 
+    @classmethod
+    def named(cls, names: set[str]) -> dict[str, Self]:
+        """Each name's record, found as an import would find it, or else made."""
+        if not (names := names - {""}):
+            return {}
+        records = cls._default_manager
+        known = {fold(name): name for name in records.values_list("name", flat=True)}
+        known |= cls.names_by_alias()
+        return {
+            name: records.get_or_create(name=known.setdefault(fold(name), name))[0]
+            for name in sorted(names)
+        }
+
 
 class College(Named):
     # Those who are limited to this college, and perhaps others.

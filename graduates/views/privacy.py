@@ -1,11 +1,11 @@
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_noop
 
 from gradcast.accounts.access import account_of, for_admins
 from gradcast.audit import audit
 from graduates.models import Student
-from graduates.personal_data import personal_data
+from graduates.personal_data import as_download, personal_data
 
 
 @for_admins
@@ -13,8 +13,4 @@ def student_data(request: HttpRequest, pk: int) -> HttpResponse:
     """For a student who asks what is stored about them."""
     student = get_object_or_404(Student.objects.visible_to(account_of(request)), pk=pk)
     audit(account_of(request), gettext_noop("Exported a student's data"), students=[student.number])
-    return JsonResponse(
-        personal_data(student),
-        json_dumps_params={"indent": 2, "ensure_ascii": False},
-        headers={"Content-Disposition": 'attachment; filename="student-data.json"'},
-    )
+    return as_download(personal_data(student))

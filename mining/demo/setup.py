@@ -1,7 +1,10 @@
 """Filling an installation with synthetic records, and readying the demo that `serve` shows."""
 
+import pandas as pd
+from django.conf import settings
 from django.db.models import Count
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from gradcast.accounts.models import Account
 from gradcast.errors import RefusalError
@@ -31,12 +34,18 @@ def fill_installation(students: int, seed: int, say: Listener) -> None:
     for first in range(0, students, _STUDENTS_IN_A_FILE):
         count = min(_STUDENTS_IN_A_FILE, students - first)
         for kind, rows in synthetic_records(first, count, seed, timezone.localdate()).items():
-            say(f"Importing {len(rows):,} rows of synthetic {kind}")
-            data = rows.to_csv(index=False).encode()
-            source = uploads.receive(
-                kind=kind, file_name=f"synthetic-{kind}.csv", data=data, options=Options()
-            )
-            uploads.run_here(source, uploads.import_job(source, apply=True))
+            import_synthetic(kind, rows, say)
+    for fill in map(import_string, settings.DEMO_FILLERS):
+        fill(seed, say)
+
+
+def import_synthetic(kind: str, rows: pd.DataFrame, say: Listener) -> None:
+    say(f"Importing {len(rows):,} rows of synthetic {kind}")
+    data = rows.to_csv(index=False).encode()
+    source = uploads.receive(
+        kind=kind, file_name=f"synthetic-{kind}.csv", data=data, options=Options()
+    )
+    uploads.run_here(source, uploads.import_job(source, apply=True))
 
 
 def prepare_demo(say: Listener) -> str:

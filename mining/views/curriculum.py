@@ -23,8 +23,9 @@ def major_list(request: HttpRequest) -> HttpResponse:
     account = account_of(request)
     newest = advice_for(account).values("major").annotate(latest=Max("pk")).values("latest")
     latest = {each.major_id: each for each in advice_for(account).filter(pk__in=newest)}
-    rows = [(each, latest.get(each.pk if each else None)) for each in [*majors_for(account), None]]
-    return render(request, "curriculum/majors.html", {"rows": rows})
+    majors = list(majors_for(account))
+    rows = [(each, latest.get(each.pk if each else None)) for each in [*majors, None]]
+    return render(request, "curriculum/majors.html", {"rows": rows, "majors": majors})
 
 
 @require_POST

@@ -12,19 +12,24 @@ from django.urls import reverse
 
 from employment.models import Snapshot
 from employment.snapshots import freezing_job
-from graduates.models import College, Share
+from graduates.models import College, Share, Student
 from mining.jobs import comparison_job
 from mining.models import Advice, SavedFilter
+from postings.links import renewed_link
+from postings.models import CareerPage, Survey
+from postings.surveys import start_survey
 from tests.actions import THIS_YEAR, bring, downloaded, listed, student, talk_to, tell, train
 from tests.routes import routes
 
 # Each line opens its routes to the roles of that line and of all below it.
 RULES = {
-    None: "health, sign-in, language, forgotten-password, set-password",
+    None: """health, sign-in, language, forgotten-password, set-password, own-jobs, own-saved,
+        own-job, own-react, own-wishes, own-courses, own-outcome, own-privacy, own-data""",
     "robot": """sign-out, change-password, api:schema, api:docs, api:student-list,
         api:student-detail, api:forecast-list, api:forecast-detail, api:forecast-change-list,
         api:model-list, api:model-detail, api:snapshot-list, api:placement, api:report placement,
-        api:report destinations, api:curriculum""",
+        api:report destinations, api:curriculum, api:posting-list, api:posting-detail,
+        api:posting-search""",
     "viewer": """home, profile, dashboard, week, students, student, what-if, save-filter week,
         save-filter students, delete-filter, act-together week, act-together students, models,
         model, model-card, export-model, comparison, api:model-tree, reports, workbook,
@@ -32,20 +37,24 @@ RULES = {
         report destinations, report associations, report hindsight, report quality,
         api:report expected, api:report associations, api:report hindsight, api:report quality,
         curriculum, advice, plan-change, student-advice, report graduation,
-        api:report graduation""",
+        api:report graduation, postings, posting, skills-asked""",
     "owner": """act contact, act next-step, act outcome, act disagree, act opt-out, delete-contact,
-        api:contact-list, api:submission-list, api:submission-detail""",
+        api:contact-list, api:submission-list, api:submission-detail, new-posting,
+        edit-posting, close-posting, fitting-students, student-jobs, send-job, student-link,
+        api:posting-students, api:posting-send, api:recommendation-detail""",
     "dean": """office, approvals, return-submission, api:submission-approve,
         api:submission-send-back, act assign, act standing, act change-id, act merge, act reveal,
         student-data, caseloads, change-caseloads assign, change-caseloads share,
         change-caseloads hand-over, end-share, imports, import, decide-import, import-file,
         undo-import, bad-rows, import-template, export, runs, run, run-progress, cancel-run,
         api:import-list, api:import-detail, api:import-apply, api:import-undo, api:import-bad-rows,
-        api:export, api:run-list, api:run-detail, api:run-cancel""",
+        api:export, api:run-list, api:run-detail, api:run-cancel, index-postings, surveys,
+        new-survey, survey, survey-sheet, change-survey""",
     "admin": """accounts, new-account, account, password-link, issue-token, revoke-token, audit,
         cohorts, set-cohort-state, majors, employers, classes, act erase, set-snapshot,
         delete-snapshot, train, mine, publish, api:model-publish, api:comparison-list,
-        api:comparison-detail, plan, analyse-curriculum""",
+        api:comparison-detail, plan, analyse-curriculum, career-pages, new-career-page, career-page,
+        delete-career-page""",
 }
 ROLES = list(RULES)
 LOWEST_ROLE = {name.strip(): role for role, names in RULES.items() for name in names.split(",")}
@@ -65,6 +74,11 @@ def busy(cast, colleges):
         tell(person, number, "10", employer="Elsewhere Ltd" if theirs else "Acme")
     bring("outcomes", "student_id,destination,employer\nN4,10,Elsewhere Ltd")
     bring("awards", "student_id,competition\nN1,Chess\nN2,Chess")
+    bring("postings", "title,description\nChess coach,Teach chess and law.")
+    CareerPage.objects.create(url="https://careers.example.com/")
+    survey = Survey(name="Where now?", ends_on=date.today())
+    start_survey(survey=survey, students=Student.objects.all(), by=cast.admin.account)
+    renewed_link(student("N1"))
     findings = {"graduates": 0, "good": 0, "cleaning": {}, "taught_in": "hours", "groups": []}
     findings |= {"recommendations": [], "evaluation": [model.evaluation]}
     Advice.objects.create(on_means=model, findings=findings)
@@ -112,7 +126,8 @@ def test_an_admin_opens_every_route(cast, busy, language):
     cast.admin.browser.post("/language/", {"language": language})
     for name, path in routes(student("N1")):
         expected = {404} if name.endswith("bad-rows") else {200, 405}
-        assert cast.admin.browser.get(path).status_code in expected, path
+        asked = "?q=chess" * name.endswith("search")
+        assert cast.admin.browser.get(path + asked).status_code in expected, path
 
 
 @pytest.mark.parametrize("who", ["owner", "dean", "viewer", "robot"])
@@ -152,6 +167,7 @@ def test_the_same_walk_does_show_those_students_to_an_admin(cast, busy):
         and OTHERS.search(text_of(page))
     }
     assert {"week", "students", "approvals", "export", "workbook", "api:contact-list"} <= showing
+    assert {"fitting-students", "api:posting-students"} <= showing
 
 
 def test_acting_together_passes_over_another_s_student(cast, busy):

@@ -1,0 +1,82 @@
+"""The open postings as they are indexed: a ranker, and what wishes are compared with."""
+
+import io
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from postings.facts import Facts, Keywords, keywords
+from postings.models import Posting
+from postings.ranking import Ranker
+
+_ARRAYS = ["keys", "place_codes", "highest_salaries", "for_the_experienced"]
+
+
+@dataclass(eq=False)
+class Catalogue:
+    ranker: Ranker
+    # The arrays have a value for each of the ranker's rows. Keys are in rising order.
+    keys: np.ndarray
+    place_codes: np.ndarray
+    highest_salaries: np.ndarray
+    for_the_experienced: np.ndarray
+    places: list[str]
+
+    def __post_init__(self) -> None:
+        self.in_city = lru_cache(100)(self._in_city)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @classmethod
+    def of_open_postings(cls, sentence_model: str, previous: Self | None) -> Self:
+        known, rows = keywords(), []
+        for each in Posting.objects.open().select_related("employer").order_by("pk").iterator():
+            facts = Facts(each, known)
+            # So that a search finds an employer or a city too.
+            text = "\n".join([each.description, str(each.employer or ""), each.city])
+            wishes = facts.city, facts.salary_to, facts.is_for_the_experienced
+            rows.append((each.pk, each.title, text, each.category, *wishes))
+        names = ["key", "title", "description", "category", "place", "salary", "senior"]
+        frame = pd.DataFrame(rows, columns=names, dtype=object)
+        ranker = Ranker(semantic=sentence_model == "default" or sentence_model or False)
+        place_codes, places = pd.factorize(frame["place"])
+        return cls(
+            ranker.fit(frame, previous=previous.ranker if previous else None),
+            frame["key"].to_numpy(np.int64),
+            place_codes,
+            frame["salary"].to_numpy(np.float32),
+            frame["senior"].to_numpy(bool),
+            places.tolist(),
+        )
+
+    def dump(self) -> bytes:
+        file = io.BytesIO()
+        texts = {"ranker": self.ranker.dump(), "places": json.dumps(self.places).encode()}
+        arrays = {name: np.frombuffer(text, np.uint8) for name, text in texts.items()}
+        np.savez(file, allow_pickle=False, **arrays, **{n: getattr(self, n) for n in _ARRAYS})
+        return file.getvalue()
+
+    @classmethod
+    def load(cls, packed: bytes) -> Self:
+        with np.load(io.BytesIO(packed), allow_pickle=False) as stored:
+            return cls(
+                ranker=Ranker.load(stored["ranker"].tobytes()),
+                places=json.loads(stored["places"].tobytes()),
+                **{name: stored[name] for name in _ARRAYS},
+            )
+
+    def positions_of(self, keys: Iterable[int]) -> dict[int, int]:
+        """For those of the postings that are indexed."""
+        wanted = list(keys)
+        found = zip(wanted, np.searchsorted(self.keys, wanted).tolist(), strict=True)
+        return {key: at for key, at in found if at < len(self) and self.keys[at] == key}
+
+    def _in_city(self, known: Keywords, city: str) -> np.ndarray:
+        places = np.array([known.is_in(place, city) for place in self.places], dtype=bool)
+        return places[self.place_codes]

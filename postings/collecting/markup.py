@@ -1,0 +1,39 @@
+"""Markup as plain text."""
+
+import re
+import warnings
+
+from bs4 import BeautifulSoup, NavigableString, Tag, UnusualUsageWarning
+
+from gradcast.sheets.cells import clean
+
+_BLOCKS = {"p", "div", "br", "li", "tr", "section", "dt", "dd", *(f"h{n}" for n in range(1, 7))}
+_CELLS = {"td", "th"}
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+
+
+def parsed(markup: bytes | str, charset: str | None = None) -> BeautifulSoup:
+    with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
+        return BeautifulSoup(markup, "html.parser", from_encoding=charset)
+
+
+def text_of(element: Tag) -> str:
+    """A line for each block. Scripts, styles and comments are strings of other types."""
+    pieces, waiting = [], [element]
+    while waiting:
+        each = waiting.pop()
+        if isinstance(each, Tag):
+            gap = "\n" if each.name in _BLOCKS else " " * (each.name in _CELLS)
+            waiting += [gap, *reversed(each.contents), gap]  # type: ignore[list-item]
+        elif type(each) is NavigableString:
+            pieces.append(re.sub(r"\s+", " ", each))
+        elif type(each) is str:
+            pieces.append(each)
+    return "\n".join(filter(None, map(clean, "".join(pieces).split("\n"))))
+
+
+def without_markup(text: str) -> str:
+    """For a value of JSON-LD, in which sites put plain text, HTML, or HTML escaped once more."""
+    text = text.encode(errors="replace").decode()
+    text = text_of(parsed(text if _TAG.search(text) else text.replace("\n", "<br>")))
+    return text_of(parsed(text)) if _TAG.search(text) else text

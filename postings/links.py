@@ -1,0 +1,69 @@
+"""Giving students their own links, revoking them, and telling whose a link is."""
+
+import secrets
+from datetime import date, timedelta
+
+from django.conf import settings
+from django.core import signing
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from gradcast.accounts.models import Account
+from gradcast.audit import audit
+from gradcast.phrases import Phrase
+from graduates.events import record_event
+from graduates.models import Student
+from graduates.models.students import StudentQuerySet
+from postings.models import Link
+from postings.models.links import LINK_SALT
+
+USUAL_LIFE = timedelta(days=30)
+
+
+def site_url(request: HttpRequest) -> str:
+    return str(settings.SITE_URL or request.build_absolute_uri("/").rstrip("/"))
+
+
+def working_links() -> QuerySet[Link]:
+    return Link.objects.filter(is_revoked=False, expires_on__gte=timezone.localdate())
+
+
+def link_of(token: str) -> Link | None:
+    try:
+        key = signing.Signer(salt=LINK_SALT, sep=".").unsign(token)
+    except signing.BadSignature:
+        return None
+    return working_links().select_related("student__major").filter(key=key).first()
+
+
+@transaction.atomic
+def issue_links(students: list[int], until: date) -> None:
+    """A link that works is kept, and lasts at least so long. One that has ended never returns."""
+    theirs = working_links().filter(student__among=students)
+    theirs.filter(expires_on__lt=until).update(expires_on=until)
+    lacking = {*students} - {*theirs.values_list("student", flat=True)}
+    Link.objects.bulk_create(
+        (Link(student_id=pk, key=secrets.token_urlsafe(12), expires_on=until) for pk in lacking),
+        batch_size=2_000,
+        update_conflicts=True,
+        unique_fields=["student"],
+        update_fields=["key", "expires_on", "is_revoked", "opened_at"],
+    )
+
+
+def renewed_link(student: Student) -> Link:
+    issue_links([student.pk], timezone.localdate() + USUAL_LIFE)
+    return Link.objects.get(student=student)
+
+
+@transaction.atomic
+def revoke_links(*, students: StudentQuerySet, by: Account) -> int:
+    working = working_links().filter(student__in=students)
+    numbers = dict(working.values_list("student", "student__number"))
+    Link.objects.filter(student__among=list(numbers)).update(is_revoked=True)
+    record_event(numbers, by, Phrase("The link to their own page was revoked"))
+    audit(by, gettext_noop("Revoked a student's link"), students=numbers.values())
+    return len(numbers)

@@ -1,0 +1,29 @@
+from django.db import models
+from django.db.models import Q
+
+
+class JobIndex(models.Model):
+    """How the stored index stands to the postings. See postings.indexing."""
+
+    # Counts the changes to postings. The index has seen those up to `built`.
+    wanted = models.PositiveBigIntegerField(default=0)
+    built = models.PositiveBigIntegerField(default=0)
+    # New with each build, so that a process can tell whether its own copy is current.
+    stamp = models.CharField(max_length=32, blank=True)
+    sentence_model = models.CharField(max_length=500, blank=True)
+    postings = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.CheckConstraint(name="one_job_index", condition=Q(id=1))]
+
+    def __str__(self) -> str:
+        return self.stamp
+
+
+class IndexPart(models.Model):
+    """A piece of the index, small enough to be one value of a query."""
+
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return str(self.pk)

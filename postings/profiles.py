@@ -1,0 +1,133 @@
+"""What is known of students' interests. Protected attributes and forecasts are never read."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import F, Q
+from django.utils.translation import gettext_lazy as _
+
+from courses.models import CourseType, Grade
+from employment.models import SummaryRules
+from employment.reports.small_groups import SMALLEST_GROUP
+from gradcast.spelling import fold
+from graduates.models import Award, Student
+from postings.models import JobMark, Reaction, Search, Wishes
+
+
+class Kind(NamedTuple):
+    # What all of a student's clues of this kind weigh together, and how many are used.
+    weight: float
+    most: int
+    wording: object
+
+
+# What students say and do weighs more than what their records suggest.
+KINDS = {
+    "wish": Kind(4.0, 10, _("Wish: %(text)s")),
+    "search": Kind(1.5, 5, _("Searched for: %(text)s")),
+    "saved": Kind(1.5, 5, _("Like a saved job: %(text)s")),
+    "major": Kind(1.5, 1, _("Major: %(text)s")),
+    "graduates": Kind(1.5, 5, _("Graduates of this major work as: %(text)s")),
+    "course": Kind(1.5, 6, _("Strong course: %(text)s")),
+    "award": Kind(0.5, 3, _("Award: %(text)s")),
+}
+_GRADUATES_READ = 600
+
+
+class Clue(NamedTuple):
+    kind: str
+    text: str
+    weight: float
+
+    @property
+    def reason(self) -> str:
+        return str(KINDS[self.kind].wording) % {"text": self.text}
+
+
+def split_wishes(text: str) -> list[str]:
+    return [each.strip() for each in re.split("[,，、;；\n]", text) if each.strip()]
+
+
+def clues_of(students: list[int], courses: list[int] | None = None) -> dict[int, list[Clue]]:
+    """By student. Give `courses` to look at no others, where the students are many."""
+    texts: dict[int, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    for student, kind, text in _strongest_first(students, courses):
+        if text and len(texts[student][kind]) < KINDS[kind].most:
+            texts[student][kind][text] = None
+    return {
+        student: [
+            # One of several counts for less than one alone, but not for next to nothing.
+            Clue(kind, text, KINDS[kind].weight / len(found) ** 0.5)
+            for kind, found in kinds.items()
+            for text in found
+        ]
+        for student, kinds in texts.items()
+    }
+
+
+def _strongest_first(
+    students: list[int], courses: list[int] | None
+) -> Iterator[tuple[int, str, str]]:
+    theirs = Q(student__among=students)
+    for student, work in Wishes.objects.filter(theirs).values_list("student", "work"):
+        yield from ((student, "wish", each) for each in split_wishes(work))
+    # Relative to the student, so that one with weak grades has strengths too.
+    strong = Grade.objects.filter(
+        theirs,
+        Q() if courses is None else Q(course__among=courses),
+        score__gte=F("student__summary__overall_score"),
+    ).filter(score__gte=SummaryRules.objects.values("pass_mark")[:1])
+    saved = JobMark.objects.filter(theirs, reaction=Reaction.SAVED)
+    for kind, rows, text in (
+        ("search", Search.objects.filter(theirs).order_by("-pk"), "words"),
+        ("saved", saved.order_by("-reacted_at"), "posting__title"),
+        (
+            "course",
+            strong.exclude(course__type=CourseType.BASIC).order_by("-score"),
+            "course__name",
+        ),
+        ("award", Award.objects.filter(theirs).order_by("-pk"), "competition__name"),
+    ):
+        yield from ((student, kind, each) for student, each in rows.values_list("student", text))
+
+    jobs: dict[int, UsualJobs] = {}
+    with_major = Student.objects.among(students).exclude(major=None)
+    for student, major, name, band in with_major.values_list(
+        "pk", "major", "major__name", "summary__professional_grade"
+    ):
+        yield student, "major", name
+        if major not in jobs:
+            jobs[major] = UsualJobs(major)
+        yield from ((student, "graduates", each) for each in jobs[major].titles(band))
+
+
+class UsualJobs:
+    """Where a major's latest graduates went. A job that only a few took could name them."""
+
+    def __init__(self, major: int) -> None:
+        placed = Student.objects.filter(
+            major=major, summary__placed=True, summary__outcome__job_title__gt=""
+        )
+        rows = placed.order_by("-pk").values_list(
+            "summary__outcome__job_title", "summary__professional_grade"
+        )
+        spellings: dict[str, str] = {}
+        self._bands: dict[str, Counter[str]] = defaultdict(Counter)
+        for (title, band), count in Counter(rows[:_GRADUATES_READ]).items():
+            self._bands[spellings.setdefault(fold(title), title)][band or ""] += count
+        self._titles: dict[str | None, list[str]] = {}
+
+    def titles(self, band: str | None = None) -> list[str]:
+        """The commonest first. Graduates with this band of professional grades count twice."""
+        if band not in self._titles:
+            counts = {
+                title: bands.total() + (bands[band] if band else 0)
+                for title, bands in self._bands.items()
+                if bands.total() >= SMALLEST_GROUP
+            }
+            self._titles[band] = [
+                t for t, _ in Counter(counts).most_common(KINDS["graduates"].most)
+            ]
+        return self._titles[band]

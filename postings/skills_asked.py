@@ -1,0 +1,24 @@
+"""The skills that current postings ask of a major."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from graduates.models import Major
+from postings.profiles import UsualJobs
+from postings.recommending import search
+
+_POSTINGS_READ, _SKILLS_SHOWN = 100, 12
+
+
+@dataclass
+class SkillsAsked:
+    postings: int
+    # Pairs of a skill and the number of those postings that name it.
+    skills: list[tuple[str, int]]
+
+
+def skills_asked_of(major: Major) -> SkillsAsked:
+    """Among the postings that best match its name and its graduates' usual jobs."""
+    offers = search([major.name, *UsualJobs(major.pk).titles()], _POSTINGS_READ)
+    counts = Counter(skill for each in offers for skill in each.facts.skills)
+    return SkillsAsked(len(offers), counts.most_common(_SKILLS_SHOWN))

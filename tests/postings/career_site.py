@@ -1,0 +1,56 @@
+"""A career site on loopback, for the collector to visit."""
+
+import json
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def json_ld(*items):
+    postings = [{"@type": "JobPosting"} | each for each in items]
+    text = json.dumps({"@graph": postings}).replace("</", r"<\/")
+    return f'<script type="application/ld+json">{text}</script>'
+
+
+class CareerSite:
+    """`pages` maps a path to markup, (status, headers, body), or a function that answers."""
+
+    def __init__(self, host="127.0.0.1"):
+        self.pages, self.visits = {}, []
+        site = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                site.visits.append((self.path, time.monotonic()))
+                with suppress(OSError):
+                    site.answer(self)
+
+            def log_message(self, *_):
+                pass
+
+        self._server = ThreadingHTTPServer((host, 0), Handler)
+        self.url = f"http://{host}:{self._server.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    @property
+    def paths(self):
+        return [path for path, _ in self.visits]
+
+    def answer(self, handler):
+        page = self.pages.get(handler.path, (404, {}, b""))
+        if callable(page):
+            return page(handler)
+        status, headers, body = (200, {}, page.encode()) if isinstance(page, str) else page
+        handler.send_response(status)
+        for name, value in ({"Content-Type": "text/html; charset=utf-8"} | headers).items():
+            handler.send_header(name, value)
+        handler.end_headers()
+        return handler.wfile.write(body)

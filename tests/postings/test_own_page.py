@@ -1,0 +1,148 @@
+import json
+import re
+from datetime import date, timedelta
+
+import pytest
+from django.test import Client
+
+from employment.models import Submission
+from graduates.erasing import erasing_job
+from graduates.merging import merge_students
+from postings.models import JobMark, Link, Search, Wishes
+from postings.urls import own_pages
+from tests.actions import bring, bring_history, logged, student, talk_to, tell, train
+from tests.postings.conftest import OwnPage, posting, recommended
+
+pytestmark = pytest.mark.usefixtures("jobs")
+
+
+def every_path():
+    job = str(posting("Paralegal").pk)
+    return [str(each.pattern).replace("<int:pk>", job) for each in own_pages]
+
+
+def alter(page, cast):
+    page.address = page.address[:6] + "AB"[page.address[6] == "A"] + page.address[7:]
+
+
+def cut_signature(page, cast):
+    page.address = f"/my/{Link.objects.get().key}/"
+
+
+def expire(page, cast):
+    Link.objects.update(expires_on=date.today() - timedelta(1))
+
+
+def revoke(page, cast):
+    cast.owner.browser.post(f"/students/{student('S1').pk}/link/", {"do": "revoke"})
+
+
+def merge_away(page, cast):
+    merge_students(kept=student("S2"), duplicate=student("S1"), by=cast.admin.account)
+
+
+@pytest.mark.parametrize("end", [alter, cut_signature, expire, revoke, merge_away])
+def test_a_link_that_has_ended_shows_nothing_even_after_a_new_one_is_made(cast, end):
+    page = OwnPage("S1")
+    assert "Ann" in page.get().text
+    end(page, cast)
+    OwnPage("S2" if end is merge_away else "S1")
+    for path in every_path():
+        for answer in (page.get(path), page.post(path, reaction="saved")):
+            assert answer.status_code == 404
+            assert not re.search("Ann|Paralegal", answer.text)
+    assert not JobMark.objects.exists()
+
+
+def test_no_page_shows_a_forecast_a_note_or_another_student(cast):
+    bring_history()
+    train()
+    bring("graduates", "student_id,counsellor\nN2,owner")
+    talk_to(cast.owner, "N2", note="in confidence")
+    tell(cast.owner, "N2", "70", feedback="in confidence")
+    assert student("N2").forecasts.get().risk > 0.5
+    page = OwnPage("N2")
+    for path in every_path():
+        answer = page.get(path)
+        assert answer.status_code == (405 if "react" in path else 200)
+        assert not re.search(r"risk|probabilit|\d%|confidence|Student [134]|Ann", answer.text), path
+        assert "no-store" in answer["Cache-Control"]
+        assert answer["Referrer-Policy"] == "same-origin"
+    assert page.client.get("/students/").status_code == 302
+
+
+def test_a_reported_outcome_counts_only_once_it_is_approved(cast):
+    def placed():
+        return student("S1").summary.placed
+
+    page = OwnPage("S1")
+    assert page.report(employer="Lex").status_code == 302
+    assert "waits to be checked" in page.get("outcome/").text
+    assert placed() is None
+    assert "the student" in cast.admin.browser.get("/approvals/").text
+    address = f"/api/v1/submissions/{Submission.objects.get().pk}/"
+    cast.admin.api.post(f"{address}return/", {"reason": "Which city?"})
+    assert "Which city?" in page.get("outcome/").text
+    page.report(employer="Lex", city="Wuhan")
+    cast.admin.browser.post("/approvals/", {"only": Submission.objects.latest("pk").pk})
+    assert placed() is True
+    assert student("S1").outcomes.get().source == "student"
+
+
+def test_reports_are_limited_in_a_day():
+    page = OwnPage("S1")
+    answers = [page.report() for _ in range(11)]
+    assert "enough reports" in answers[-1].text
+    assert Submission.objects.count() == 10
+
+
+def test_opting_out_ends_recommendations_and_forgets_searches(cast):
+    page = OwnPage("S1")
+    page.get(q="nurse")
+    assert Search.objects.count() == 1
+    page.post("privacy/", opted_out="on")
+    assert "Ward nurse" in page.get(q="nurse").text
+    assert not Search.objects.exists()
+    assert recommended(cast.owner, "S1") == []
+    assert "You have opted out" in page.get().text
+    assert logged("Recorded a student's choice") == [("(student)", "S1")]
+    page.post("privacy/")
+    assert recommended(cast.owner, "S1")
+
+
+def test_their_data_has_their_jobs_and_never_the_link(cast):
+    page = OwnPage("S2")
+    page.post("wishes/", work="baking")
+    page.react(posting("Paralegal"), "saved")
+    own = json.loads(page.get("data/").text)
+    assert own["wishes"][0]["kinds of work"] == "baking"
+    assert own["sent, saved and dismissed jobs"][0]["job posting"] == "Paralegal, Lex"
+    assert len(own["grades"]) == 2
+    whole = cast.admin.browser.get(f"/students/{student('S2').pk}/data/").text
+    assert "baking" in whole
+    assert Link.objects.get().key not in whole
+
+
+def test_erasure_takes_all_of_it():
+    page = OwnPage("S1")
+    page.post("wishes/", work="baking")
+    page.get(q="nurse")
+    page.react(posting("Paralegal"), "saved")
+    erasing_job(student("S1")).run_here()
+    assert not any(model.objects.exists() for model in (Wishes, Search, JobMark, Link))
+
+
+def test_a_form_needs_its_csrf_token():
+    page = OwnPage("S1")
+    page.client = Client(enforce_csrf_checks=True)
+    assert page.post("privacy/", opted_out="on").status_code == 403
+
+
+def test_markup_in_a_posting_stays_text(cast):
+    bring("postings", "title,description,city\nLaw <i>x</i>,<script>law</script>,<u>Wuhan</u>")
+    job, page = posting("Law <i>x</i>"), OwnPage("S1")
+    shown = [page.get(), page.get(f"jobs/{job.pk}/"), page.get(q="<i>x</i> law")]
+    shown += map(cast.owner.browser.get, ["/jobs/", job.get_absolute_url()])
+    for answer in shown:
+        assert "Law &lt;i&gt;x" in answer.text
+        assert not re.search("<i>x|<script>law|<u>", answer.text)

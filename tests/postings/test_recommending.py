@@ -1,0 +1,194 @@
+from datetime import date, timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from gradcast.runs.models import Run
+from graduates.models import Major, Student
+from postings.indexing import due_indexing, is_behind
+from postings.models import Posting
+from tests.actions import THIS_YEAR, bring, finish_runs, student, tell
+from tests.postings.conftest import OwnPage, posting, recommended, titles
+
+pytestmark = pytest.mark.usefixtures("jobs")
+
+
+def fitting(person, job):
+    answer = person.api.get(f"/api/v1/postings/{job.pk}/students/").json()["results"]
+    return {each["student_id"]: each["reasons"] for each in answer}
+
+
+def test_the_major_and_strong_courses_choose_jobs_and_say_so(cast):
+    first = recommended(cast.owner, "S1")[0]
+    assert (first["posting"]["category"], first["reasons"]) == ("Law", ["Major: Law"])
+    offers = recommended(cast.owner, "S2")
+    assert {each["posting"]["category"] for each in offers} == {"Data"}
+    assert all(each["reasons"] == ["Strong course: Databases"] for each in offers)
+
+
+def test_jobs_of_similar_graduates_count_once_there_are_enough_to_name_nobody(cast):
+    def graduate(count):
+        people = [f"G{n}" for n in range(count)]
+        bring("graduates", "student_id,major\n" + "".join(f"{n},Law\n" for n in people))
+        lines = "".join(f"{n},10,Pastry chef\n" for n in people)
+        bring("outcomes", f"student_id,destination,job_title\n{lines}")
+        return {each["posting"]["title"]: each["reasons"] for each in recommended(cast.owner, "S1")}
+
+    assert "Pastry chef" not in graduate(4)
+    assert graduate(5)["Pastry chef"] == ["Graduates of this major work as: Pastry chef"]
+
+
+def test_protected_attributes_play_no_part(cast):
+    before = recommended(cast.owner, "S2")
+    Student.objects.update(gender="female", origin="Chengdu", political_status="Nurse")
+    assert recommended(cast.owner, "S2") == before
+
+
+def test_wishes_for_work_a_city_and_a_salary(cast):
+    def best(**wishes):
+        page.post("wishes/", work="data analyst", **wishes)
+        return recommended(cast.owner, "S3")[0]
+
+    page = OwnPage("S3")
+    there = best(cities="成都")
+    assert there["posting"]["city"] == "Chengdu"
+    assert there["reasons"] == ["Wish: data analyst", "In a wished city"]
+    assert best(cities="beijing")["posting"]["city"] == "Beijing"
+    assert best(lowest_salary=7_500)["posting"]["salary"] == "8k-12k"
+
+
+def test_searches_saves_and_dismissals_update_the_profile(cast):
+    page = OwnPage("S3")
+    assert recommended(cast.owner, "S3") == []
+    page.get(q="bake cakes")
+    assert titles(recommended(cast.owner, "S3")) == ["Pastry chef"]
+    page.react(posting("Ward nurse"), "saved")
+    page.react(posting("Pastry chef"), "dismissed")
+    [offer] = recommended(cast.owner, "S3")
+    assert offer["posting"]["title"] == "Theatre nurse"
+    assert offer["reasons"] == ["Like a saved job: Ward nurse"]
+
+
+@pytest.mark.parametrize(
+    "closed",
+    [
+        {"closes_on": date.today() - timedelta(1)},
+        {"state": "closed"},
+        {"state": "gone"},
+        {"seen_on": date.today() - timedelta(22)},
+    ],
+)
+def test_a_closed_posting_is_never_offered_though_it_is_still_indexed(cast, closed):
+    first, second = (each["posting"] for each in recommended(cast.owner, "S1"))
+    Posting.objects.filter(pk=first["id"]).update(**closed)
+    top = cast.owner.api.get("/api/v1/recommendations/S1/?top=1").json()["results"]
+    assert titles(top) == [second["title"]]
+    page = OwnPage("S1")
+    assert all(first["title"] not in page.get(q=q).text for q in ("", "lawyers"))
+    assert page.get(f"jobs/{first['id']}/").status_code == 404
+    sent = cast.owner.api.post(f"/api/v1/postings/{first['id']}/send/", {"student_id": "S1"})
+    assert sent.status_code == 409
+    assert len(due_indexing(date.today())) == 1
+
+
+def test_an_empty_profile_unknown_words_and_an_empty_corpus(cast):
+    page = OwnPage("S3")
+    assert "The latest jobs" in page.get().text
+    assert "No open posting matches these words." in page.get(q="zzyzx qwfp").text
+    assert (
+        "state their wishes" in cast.owner.browser.get(f"/students/{student('S3').pk}/offers/").text
+    )
+    Posting.objects.all().delete()
+    cast.admin.browser.post("/jobs/index/")
+    assert [run.state for run in finish_runs()] == ["succeeded"]
+    assert recommended(cast.owner, "S1") == []
+    assert "There are no new jobs" in page.get().text
+
+
+def test_a_posting_from_the_form_or_the_api_is_indexed_by_one_run(cast):
+    cast.owner.browser.post("/jobs/new/", {"title": "Law clerk", "employer_name": "lex"})
+    for _ in range(2):
+        made = cast.owner.api.post("/api/v1/postings/", {"title": "Law librarian"}).json()
+    assert (made["is_open"], made["employer"]) == (True, None)
+    assert is_behind()
+    assert Run.objects.filter(state="queued").count() == 1
+    finish_runs()
+    assert not is_behind()
+    assert sorted(titles(recommended(cast.owner, "S1"))[:2]) == ["Law clerk", "Law librarian"]
+    assert posting("Law clerk").employer.name == "Lex"
+
+
+def test_the_api_edits_closes_and_refuses(cast):
+    def patch(person, **told):
+        return person.api.patch(address, told, content_type="application/json")
+
+    address = f"/api/v1/postings/{posting('Data analyst').pk}/"
+    changed = patch(cast.owner, salary="9k-10k", is_open=False).json()
+    assert (changed["employer"], changed["is_open"]) == ("Acme", False)
+    assert changed["extracted"] == {
+        "skills": ["Databases", "SQL", "Excel"],
+        "city": "Beijing",
+        "salary_from": 9_000,
+        "salary_to": 10_000,
+        "degree": "",
+    }
+    assert patch(cast.owner, employer="Initech", city="Chengdu", salary="6k-7k").status_code == 409
+    assert patch(cast.owner, url="javascript:alert(1)").status_code == 400
+    assert [patch(who, title="x").status_code for who in (cast.robot, cast.viewer)] == [403, 403]
+    assert len(cast.robot.api.get("/api/v1/postings/?is_open=true").json()["results"]) == 7
+
+
+def test_only_unplaced_and_willing_students_fit_a_posting(cast):
+    job = posting("Database administrator")
+    assert fitting(cast.owner, job) == {"S2": ["Strong course: Databases"]}
+    assert fitting(cast.teammate, job) == {}
+    page = OwnPage("S3")
+    page.post("wishes/", work="database administrator")
+    assert list(fitting(cast.owner, job)) == ["S3", "S2"]
+    page.post("privacy/", opted_out="on")
+    tell(cast.owner, "S2", "10", employer="Acme")
+    assert fitting(cast.owner, job) == {}
+
+
+def test_fitting_takes_no_more_queries_for_more_students(cast):
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            assert fitting(cast.admin, job)
+        return len(made)
+
+    job = posting("Paralegal")
+    queries()
+    few = queries()
+    lines = "".join(f"L{n},Law,{THIS_YEAR}\n" for n in range(40))
+    bring("graduates", f"student_id,major,cohort\n{lines}")
+    assert queries() == few
+
+
+def test_a_sent_job_is_mailed_once_logged_and_on_the_student_s_page(cast, mailbox):
+    address = f"/students/{student('S1').pk}/offers/{posting('Paralegal').pk}/"
+    for _ in range(2):
+        cast.owner.browser.post(address)
+    [mail], [contact] = mailbox, student("S1").contacts.all()
+    assert (contact.channel, contact.note) == ("email", "Sent a job: Paralegal, Lex")
+    page = OwnPage("S1")
+    assert f"https://careers.example.edu{page.address}" in mail.get_content()
+    assert [each.posting.title for each in page.get().context["sent"]] == ["Paralegal"]
+    assert "Paralegal" not in titles(recommended(cast.owner, "S1"))
+
+
+def test_a_job_that_could_not_be_mailed_is_not_logged_as_sent(cast, mailbox, settings):
+    address = f"/api/v1/postings/{posting('Paralegal').pk}/send/"
+    settings.EMAIL_USE_TLS = True  # The server offers none.
+    assert cast.owner.api.post(address, {"student_id": "S1"}).status_code == 409
+    assert not student("S1").contacts.exists()
+    settings.EMAIL_USE_TLS = False
+    assert cast.owner.api.post(address, {"student_id": "S1"}).json() == {"emailed": True}
+    assert cast.owner.api.post(address, {"student_id": "S2"}).json() == {"emailed": False}
+
+
+def test_the_skills_that_postings_ask_of_a_major(cast):
+    major = Major.objects.create(name="Data analyst")
+    assert f"/majors/{major.pk}/skills/" in cast.admin.browser.get("/curriculum/").text
+    asked = cast.viewer.browser.get(f"/curriculum/majors/{major.pk}/skills/").context["asked"]
+    assert dict(asked.skills)["SQL"] == 2
