@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import partial
 
+from django.db.models import F
+
 from courses.models import Course
 from employment import review
 from employment.open_outcomes import outcome_is_open
@@ -42,7 +44,9 @@ def students_who_fit(posting: Posting, among: StudentQuerySet, top: int) -> list
 
     dismissed = posting.marks.filter(reaction=Reaction.DISMISSED).values("student")
     candidates = unplaced(among).filter(opted_out=False).exclude(pk__in=dismissed)
-    students = list(candidates.values_list("pk", flat=True))
+    # Among equal fits, the better professional grades come first.
+    in_order = candidates.order_by(F("summary__professional_score").desc(nulls_last=True), "pk")
+    students = list(in_order.values_list("pk", flat=True))
     courses = dict(Course.objects.exclude(name="").values_list("pk", "name"))
     of_course = affinities(list({*courses.values()}))
     related = {
@@ -56,7 +60,7 @@ def students_who_fit(posting: Posting, among: StudentQuerySet, top: int) -> list
     facts = Facts(posting, known)
     for wishes in Wishes.objects.filter(student__among=list(scores)):
         scores[wishes.pk] *= wish_factor(wishes, partial(known.is_in, facts.city), facts.salary_to)
-    best = sorted(filter(scores.get, scores), key=lambda pk: (-scores[pk], pk))[:top]
+    best = sorted(filter(scores.get, students), key=lambda pk: -scores[pk])[:top]
 
     def reasons(student: int) -> list[str]:
         telling = [each for each in clues[student] if of_text[each.text]]
