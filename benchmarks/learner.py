@@ -100,11 +100,10 @@ def j48_log_loss(frame: pd.DataFrame, labels: pd.Series, folds: PredefinedSplit)
     return floored_log_loss(labels, forecast)
 
 
-def table_losses(path: Path, recorded_j48: float) -> dict[str, Any]:
+def table_losses(path: Path, recorded_j48: float, learners: dict[str, Any], leaves_of: str) -> dict[str, Any]:
     frame = pd.read_csv(path)
     labels, folds = frame.pop("outcome"), PredefinedSplit(frame.pop("fold"))
-    entrants = {name: make_learner(name) for name in TREE_LEARNERS}
-    entrants |= {"sklearn tuned": tuned_peer(), "base rate": DummyClassifier()}
+    entrants = learners | {"sklearn tuned": tuned_peer(), "base rate": DummyClassifier()}
     losses = {}
     for title, learner in entrants.items():
         forecast = cross_val_predict(learner, frame, labels, cv=folds, method="predict_proba")
@@ -113,17 +112,21 @@ def table_losses(path: Path, recorded_j48: float) -> dict[str, Any]:
         losses["J48 (run now)"] = j48_log_loss(frame, labels, folds)
     else:
         losses["J48 (recorded)"] = recorded_j48
-    leaves = make_learner("corr-id3").fit(frame, labels).get_n_leaves()
-    return {"table": path.stem, **losses, "corr-id3 leaves": leaves}
+    leaves = learners[leaves_of].fit(frame, labels).get_n_leaves()
+    return {"table": path.stem, **losses, f"{leaves_of} leaves": leaves}
 
 
 def quality() -> list[dict[str, Any]]:
     """Pooled log loss on the reference tables' own folds."""
+    return reference_losses({name: make_learner(name) for name in TREE_LEARNERS}, "corr-id3")
+
+
+def reference_losses(learners: dict[str, Any], leaves_of: str) -> list[dict[str, Any]]:
     if not (folder := os.environ.get("GRADCAST_REFERENCE_DATA")):
         return [{"skipped": "GRADCAST_REFERENCE_DATA is not set"}]
     tables = Path(folder) / "tables"
     results = [
-        table_losses(tables / f"{name}.csv", recorded["weka J48"]["log_loss"])
+        table_losses(tables / f"{name}.csv", recorded["weka J48"]["log_loss"], learners, leaves_of)
         for name, recorded in json.loads((tables / "peers.json").read_text()).items()
     ]
     means = pd.DataFrame(results).drop(columns="table").mean()
@@ -257,11 +260,10 @@ def missing() -> list[dict[str, Any]]:
     ]
 
 
-def main() -> None:
-    sections = {
-        section.__name__: section for section in (quality, speed, learners, latency, missing)
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
+def run_sections(description: str, *offered: Callable[[], list[dict[str, Any]]]) -> None:
+    """Print the table of each section that the command line names."""
+    sections = {section.__name__: section for section in offered}
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; default all")
     for name in parser.parse_args().sections or sections:
         if name not in sections:
@@ -271,4 +273,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_sections(__doc__, quality, speed, learners, latency, missing)

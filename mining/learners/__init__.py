@@ -9,6 +9,7 @@ _ESTIMATORS = {
     "priority-id3": "estimators.PriorityID3",
     "correction-id3": "estimators.CorrectionID3",
     "c45": "estimators.C45",
+    "fuzzy-c45": "estimators.FuzzyC45",
     "ensemble": "ensemble.Ensemble",
 }
 

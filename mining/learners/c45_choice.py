@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from mining.learners.compiling import kernel_calling
-from mining.learners.routing import MISSING
+from mining.learners.compiling import int64, kernel_calling
+from mining.learners.routing import MISSING, Branches
 from mining.learners.tabulating import (
     DUST,
     NEITHER,
     best_cut,
     count_fractions,
+    count_memberships,
     gather_sides,
-    int64,
     tabulate,
 )
 from mining.learners.workspace import Nodes, Problem, Scratch
@@ -23,7 +23,7 @@ UNUSABLE = -1.0  # the gain of an attribute that cannot split the node
 GAIN_ALLOWANCE = 1e-3  # how far below the average a gain may be
 SIDE_SHARE, LARGEST_SIDE_NEEDED = 0.1, 25.0
 
-kernel = kernel_calling("tabulating.py")
+kernel = kernel_calling("routing.py", "tabulating.py")
 
 
 @kernel
@@ -32,6 +32,7 @@ def choose_by_gain_ratio(
     problem: Problem,
     rows: np.ndarray,
     fractions: np.ndarray,
+    branches: Branches,
     nodes: Nodes,
     node: int,
     scratch: Scratch,
@@ -42,12 +43,22 @@ def choose_by_gain_ratio(
         total, largest = total + count, max(largest, count)
     if total < 2 * problem.least_rows - DUST or total - largest < DUST:
         return -1, 0, NEITHER
-    count_fractions(rows, fractions, problem.offsets, scratch)
+    if _any(problem.fuzzy):
+        count_memberships(rows, fractions, problem, scratch.histogram)
+    else:
+        count_fractions(rows, fractions, problem.offsets, scratch)
     merits = scratch.merits
     for attribute in range(len(merits)):
         gain, ratio, cut = _merits(criterion, problem, attribute, scratch, total)
+        if gain != UNUSABLE:
+            gain, ratio = gain * problem.weights[attribute], ratio * problem.weights[attribute]
         merits[attribute, GAIN], merits[attribute, RATIO], merits[attribute, CUT] = gain, ratio, cut
-    least_gain = _average_gain(merits, problem.weights) - GAIN_ALLOWANCE
+    above = node
+    while above:  # a band holds parts of its neighbours, but must not be asked about them again
+        above = int64(nodes.parent[above])
+        if problem.fuzzy[branches.attribute[above]]:
+            merits[branches.attribute[above], GAIN] = UNUSABLE
+    least_gain = _average_gain(merits, problem.in_mean) - GAIN_ALLOWANCE
     best_ratio, best = 0.0, (-1, 0, NEITHER)
     for attribute in range(len(merits)):
         if merits[attribute, GAIN] >= least_gain and merits[attribute, RATIO] > best_ratio + DUST:
@@ -57,12 +68,20 @@ def choose_by_gain_ratio(
 
 
 @kernel
-def _average_gain(merits: np.ndarray, weights: np.ndarray) -> float:
+def _any(flags: np.ndarray) -> bool:
+    found = False
+    for flag in flags:
+        found |= flag
+    return found
+
+
+@kernel
+def _average_gain(merits: np.ndarray, counted: np.ndarray) -> float:
     gains = n_counted = 0.0
     for attribute in range(len(merits)):
         if merits[attribute, GAIN] != UNUSABLE:
-            gains += weights[attribute] * merits[attribute, GAIN]
-            n_counted += weights[attribute]
+            gains += counted[attribute] * merits[attribute, GAIN]
+            n_counted += counted[attribute]
     return gains / n_counted if n_counted else math.inf
 
 
@@ -83,6 +102,8 @@ def _merits(
             n_large += size >= problem.least_rows - DUST
         if n_large >= 2:
             gain = criterion(scratch.table[first:m], sizes, m - first) * (1 - unknown / total)
+            if gain * total * math.log(2) < problem.least_evidence * (n_large - 1) - DUST:
+                gain = UNUSABLE
     if gain == UNUSABLE:
         return gain, 0.0, cut
     split_information = _information(unknown / total)

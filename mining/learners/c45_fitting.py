@@ -37,19 +37,21 @@ class C45Fitter(TreeFitter):
         )
         # An attribute that nearly names the rows would raise the average gain out of others' reach.
         many = {
-            each.name: 0.0
+            each.name
             for each in attributes
-            if each.lowest is None and len(each.values) >= MANY_VALUES * len(labels)
+            if each.lowest is None
+            and not each.ramps
+            and len(each.values) >= MANY_VALUES * len(labels)
         }
         if len(many) < len(attributes):
-            self.favour(many)
+            self.problem.in_mean[:] = [name not in many for name in self.names]
 
     def fit_c45(self, shrinkage: float) -> Tree:
         rows = np.arange(len(self.problem.labels))
         branches, nodes = grow(information_gain, self.problem, rows, divided=True)
         self._centre_thresholds(branches, nodes)
         prune_by_errors(branches, nodes, self.problem.records)
-        kept, parent = _breadth_first(branches)
+        kept, parent = breadth_first(branches)
         counts = nodes.counts[kept, : len(self.classes)]
         smoothed = shrunk_probabilities(parent, counts, np.array([shrinkage]))[0]
         splits = kept[branches.n_children[kept] > 0].tolist()
@@ -83,7 +85,7 @@ class C45Fitter(TreeFitter):
         return float(attribute.values[branches.high[branches.first_child[node]] - 1]) + 0.0
 
 
-def _breadth_first(branches: Branches) -> tuple[np.ndarray, np.ndarray]:
+def breadth_first(branches: Branches) -> tuple[np.ndarray, np.ndarray]:
     """Return the nodes that can be reached from the root, and each one's parent's place in them."""
     first_child, n_children = branches.first_child.tolist(), branches.n_children.tolist()
     reached, parent = [0], [-1]

@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numba import njit
 
 OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "_nrt": False}
@@ -16,6 +17,9 @@ _ALLOCATING_OPTIONS: dict[str, Any] = _KERNEL_OPTIONS | {"_nrt": True}
 
 kernel: Any = njit(**_KERNEL_OPTIONS)
 allocating_kernel: Any = njit(**_ALLOCATING_OPTIONS)  # may make arrays and lists
+
+# Given a literal or a narrower integer, numba would compile each callee a second time.
+int64: Any = np.int64
 
 
 def kernel_calling(*files: str) -> Any:

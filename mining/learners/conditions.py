@@ -1,6 +1,7 @@
 """The test that leads into a node."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -24,3 +25,28 @@ class Condition:
     @property
     def only_missing(self) -> bool:
         return self.missing and self.tests_presence
+
+
+@dataclass(frozen=True)
+class Band(Condition):
+    """A fuzzy number is low, medium or high. Between the bounds, it is more that than any other."""
+
+    band: str = ""
+
+
+class Ramp(NamedTuple):
+    """Where a fuzzy number passes from one band to the next. At `cut` it is half in each."""
+
+    start: float
+    cut: float
+    end: float
+
+
+def bands_of(attribute: str, ramps: tuple[Ramp, ...]) -> list[Band]:
+    """Return the conditions on a number with these ramps, lowest first."""
+    names = ("low", "medium", "high") if len(ramps) == 2 else ("low", "high")
+    bounds = [None, *(ramp.cut for ramp in ramps), None]
+    return [
+        Band(attribute, above=above, up_to=up_to, band=name)
+        for name, above, up_to in zip(names, bounds, bounds[1:], strict=False)
+    ]

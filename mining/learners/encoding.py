@@ -13,6 +13,7 @@ from mining.learners.columns import (
     read_categories,
     read_numbers,
 )
+from mining.learners.conditions import Ramp
 from mining.learners.discretise import N_QUANTILES, bin_codes, bin_ranges
 from mining.learners.routing import CODE, LAST_CODE, MISSING
 
@@ -27,6 +28,7 @@ class CodedAttribute:
     codes: np.ndarray
     values: Any  # the categories, or the highest number in each bin
     lowest: np.ndarray | None = None  # the lowest number in each bin; None for categories
+    ramps: tuple[Ramp, ...] = ()  # between a fuzzy number's bands, which are then its `values`
 
     @property
     def n_missing(self) -> int:

@@ -1,6 +1,6 @@
 """The tree learners as scikit-learn estimators."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from numbers import Real
 from typing import Any, Self
 
@@ -13,8 +13,11 @@ from mining.learners.c45_fitting import C45Fitter
 from mining.learners.columns import declared_values, named_columns
 from mining.learners.encoding import CodedAttribute, encode_attribute
 from mining.learners.fitting import TreeFitter
+from mining.learners.fuzzy_fitting import PLAIN_SHRINKAGE, FuzzyFitter, encode_fuzzy
 from mining.learners.id3_choice import root_scores
 from mining.learners.inputs import TableClassifier, as_frame, read_labels
+from mining.learners.memberships import default_overlap
+from mining.learners.repeats import find_repeats
 from mining.learners.sweep import sweep
 from mining.learners.tree import Tree
 from mining.learners.tuning import default_penalty, tune
@@ -100,7 +103,7 @@ class ID3(TreeLearner):
             if self.adjust_for in (None, *fitter.classes.tolist()):
                 self.sweep_ = sweep(self, fitter, self.adjust_for, self.random_state, None)
             adjustments = self.sweep_["adjustments"] if self.sweep_ else None
-        self.adjustments_ = _by_attribute("adjustment", adjustments, fitter, highest=1)
+        self.adjustments_ = _by_attribute("adjustment", adjustments, fitter.columns, highest=1)
         fitter.favour({name: 1 + alpha for name, alpha in self.adjustments_.items()})
         self.shrinkage_, self.penalty_ = self.settings_for(fitter.problem, self.random_state)
         return fitter.classes, fitter.fit(self.criterion, self.shrinkage_, self.penalty_)
@@ -138,7 +141,7 @@ class PriorityID3(ID3):
 
     def prepare(self, X: Any, y: Any) -> TreeFitter:
         fitter = super().prepare(X, y)
-        given = _by_attribute("priority", self.priorities, fitter, highest=np.inf)
+        given = _by_attribute("priority", self.priorities, fitter.columns, highest=np.inf)
         correlations = root_scores(criteria.correlation, fitter.problem)
         shares = correlations / (correlations.sum() or 1)
         fitter.favour(dict(zip(fitter.names, shares.tolist(), strict=True)) | given)
@@ -163,6 +166,63 @@ class C45(TreeLearner):
         return classes, fitter.fit_c45(float(self.shrinkage))
 
 
+class FuzzyC45(TreeLearner):
+    """C4.5 on overlapping low, medium and high bands. A row goes down every branch, in parts.
+
+    weights: attribute name to a number of at least 0, which multiplies its gain ratio. An
+        attribute that is not named has 1.
+    optimised: first drop attributes that repeat another, then prune on held-out cases.
+    overlap: the share of training rows that lie partly in each of two neighbouring bands. 0 gives
+        crisp bands, and None a share that narrows with more rows.
+    shrinkage: how far small nodes are drawn towards their parents. None chooses it along with the
+        pruning, or without `optimised` is 10.
+    random_state: seeds the inner folds, and the sample in which repeats are sought.
+    """
+
+    def __init__(
+        self,
+        weights: dict[str, float] | None = None,
+        optimised: bool = True,
+        overlap: float | None = None,
+        shrinkage: float | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.weights = weights
+        self.optimised = optimised
+        self.overlap = overlap
+        self.shrinkage = shrinkage
+        self.random_state = random_state
+
+    def _fit_tree(self, X: Any, y: Any) -> tuple[np.ndarray, Tree]:
+        if self.shrinkage is not None:
+            _check_shrinkage(self.shrinkage)
+        if self.overlap is not None and not _within(self.overlap, 1):
+            raise ValueError(f"overlap must be a number from 0 to 1, not {self.overlap!r}.")
+        frame = as_frame(X)
+        columns = named_columns(frame)
+        classes, labels = read_labels(y, len(frame))
+        weights = _by_attribute("weight", self.weights, columns, highest=np.inf)
+        if not np.isfinite(list(weights.values())).all():
+            raise ValueError("A weight cannot be infinite.")
+        rng = np.random.default_rng(self.random_state)
+        repeats = find_repeats(columns, labels, weights, rng) if self.optimised else {}
+        overlap = default_overlap(len(labels)) if self.overlap is None else float(self.overlap)
+        attributes = [
+            encode_fuzzy(name, column, labels, len(classes), overlap)
+            for name, column in columns.items()
+            if name not in repeats
+        ]
+        fitter = FuzzyFitter(attributes, classes, labels, weights, bool(self.optimised))
+        given = None if self.shrinkage is None else float(self.shrinkage)
+        if self.optimised:
+            self.shrinkage_, self.penalty_ = fitter.tune(given, rng)
+        else:
+            self.shrinkage_, self.penalty_ = PLAIN_SHRINKAGE if given is None else given, 0.0
+        return classes, fitter.fit_fuzzy(
+            self.shrinkage_, self.penalty_, attributes=list(columns), repeats=repeats
+        )
+
+
 def _encode(X: Any, y: Any, exact: bool) -> tuple[list[CodedAttribute], np.ndarray, np.ndarray]:
     """Return the coded attributes, the classes, and each row's position among the classes."""
     frame = as_frame(X)
@@ -177,13 +237,12 @@ def _check_shrinkage(shrinkage: Any) -> None:
         raise ValueError(f"shrinkage must be a number of at least 0, not {shrinkage!r}.")
 
 
-def _by_attribute(kind: str, given: Any, fitter: TreeFitter, highest: float) -> dict[str, float]:
+def _by_attribute(kind: str, given: Any, names: Collection[str], highest: float) -> dict[str, float]:
     """Check a parameter that maps attribute names to numbers."""
     if given is None:
         return {}
     if not isinstance(given, Mapping):
         raise ValueError(f"Give each {kind} under its column's name, not as {given!r}.")
-    names = {each.name for each in fitter.attributes}
     for name, value in given.items():
         if name not in names:
             raise ValueError(f"The {kind} for {name!r} cannot be used: there is no such column.")

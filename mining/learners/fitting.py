@@ -25,16 +25,20 @@ class TreeFitter:
         self, attributes: list[CodedAttribute], classes: np.ndarray, labels: np.ndarray
     ) -> None:
         self.attributes, self.classes = attributes, classes
+        self.columns = [each.name for each in attributes]
         self.usable = self._in_order([each for each in attributes if not each.reason_to_drop])
         self.names = [each.name for each in self.usable]
         self.problem = Problem(
             records=code_matrix([*(each.codes for each in self.usable), labels], len(labels)),
             offsets=np.cumsum([0, *(len(each.values) + 1 for each in self.usable)]),
             ordered=np.array([each.lowest is not None for each in self.usable], np.bool_),
+            fuzzy=np.array([bool(each.ramps) for each in self.usable], np.bool_),
             weights=np.ones(len(self.usable)),
+            in_mean=np.ones(len(self.usable), np.bool_),
             n_classes=len(classes),
             search_weight=search_weight(len(labels)),
             least_rows=MIN_BRANCH_ROWS,
+            least_evidence=0.0,
             borrowed_rows=borrowed_rows(len(labels)),
         )
 
@@ -61,11 +65,9 @@ class TreeFitter:
         return sorted(attributes, key=lambda each: each.name)
 
     def _tree(self, **parts: Any) -> Tree:
+        parts.setdefault("attributes", self.columns)
         return Tree(
-            classes=self.classes.tolist(),
-            attributes=[each.name for each in self.attributes],
-            missing_report=missing_report(self.attributes),
-            **parts,
+            classes=self.classes.tolist(), missing_report=missing_report(self.attributes), **parts
         )
 
     def _tests(self, branches: Branches, nodes: Nodes, node: int) -> list[Condition]:

@@ -1,7 +1,8 @@
 """Grow a tree on coded attributes, under any criterion.
 
 The ID3 learners send each row down one branch at most. C4.5 divides a row with no value among the
-branches. Where `fractions` is None, numba compiles the kernels without the code for that.
+branches, and a fuzzy number between two bands. Where `fractions` is None, numba compiles the
+kernels without the code for that.
 """
 
 from typing import Any
@@ -9,16 +10,16 @@ from typing import Any
 import numpy as np
 
 from mining.learners.c45_choice import choose_by_gain_ratio
-from mining.learners.compiling import kernel_calling
+from mining.learners.compiling import int64, kernel_calling
 from mining.learners.id3_choice import choose_by_score
 from mining.learners.pooling import pool_level
-from mining.learners.routing import LAST_CODE, MISSING, Branches
-from mining.learners.tabulating import DUST, NEITHER, int64, tabulate
+from mining.learners.routing import LAST_CODE, MISSING, Branches, read_code
+from mining.learners.tabulating import DUST, NEITHER, tabulate
 from mining.learners.workspace import Nodes, Problem, Scratch, Shelves
 
 OUT_OF_NODES, OUT_OF_SHELF = -1, -2
 
-kernel = kernel_calling("tabulating.py", "pooling.py", "id3_choice.py", "c45_choice.py")
+kernel = kernel_calling("routing.py", "tabulating.py", "pooling.py", "id3_choice.py", "c45_choice.py")
 
 
 def grow(
@@ -65,7 +66,7 @@ def _grow(
             next_level, n_pooled = size, pool_level(problem, shelves, nodes, node, size, scratch)
         rows = shelves[nodes.span[node, 2]][nodes.span[node, 0] : nodes.span[node, 1]]
         attribute, cut, side = _choose(
-            criterion, problem, rows, fractions, nodes, node, n_pooled, scratch
+            criterion, problem, rows, fractions, branches, nodes, node, n_pooled, scratch
         )
         if attribute < 0:
             continue
@@ -82,12 +83,12 @@ def _grow(
         _count_children(nodes, scratch, m, fractions)
         start = nodes.span[node, 0]
         if fractions is not None:
-            _share_missing(branches, nodes, node, rows, scratch)
+            _share_missing(branches, nodes, node, rows, scratch, problem.fuzzy[attribute])
             # The children may outgrow the node, but from its parent's rows on that shelf is free.
             start = nodes.span[nodes.parent[node], 0] if node else 0
         if _reserve_spans(branches, nodes, node, start) > shelves.shape[1]:
             return OUT_OF_SHELF
-        _partition(branches, nodes, node, scratch, shelves, fractions)
+        _partition(branches, nodes, node, scratch, shelves, fractions, problem.fuzzy[attribute])
         for child in range(size, size + branches.n_children[node]):
             nodes.n_spent[child] = nodes.n_spent[node] + (not problem.ordered[attribute])
         size += branches.n_children[node]
@@ -113,6 +114,7 @@ def _choose(
     problem: Problem,
     rows: np.ndarray,
     fractions: np.ndarray | None,
+    branches: Branches,
     nodes: Nodes,
     node: int,
     n_pooled: float,
@@ -121,7 +123,7 @@ def _choose(
     if fractions is None:
         return choose_by_score(criterion, problem, rows, nodes, node, n_pooled, scratch)
     parts = fractions[nodes.span[node, 2]][nodes.span[node, 0] : nodes.span[node, 1]]
-    return choose_by_gain_ratio(criterion, problem, rows, parts, nodes, node, scratch)
+    return choose_by_gain_ratio(criterion, problem, rows, parts, branches, nodes, node, scratch)
 
 
 @kernel
@@ -183,15 +185,18 @@ def _count_children(nodes: Nodes, scratch: Scratch, m: int, fractions: np.ndarra
 
 @kernel
 def _share_missing(
-    branches: Branches, nodes: Nodes, node: int, rows: np.ndarray, scratch: Scratch
+    branches: Branches, nodes: Nodes, node: int, rows: np.ndarray, scratch: Scratch, fuzzy: bool
 ) -> None:
     """Give each child its share of the rows with no value, and count the rows it will hold."""
     n_missing, known, first = 0, 0.0, branches.first_child[node]
     children = range(first, first + branches.n_children[node])
     for row in range(len(rows)):
-        child = scratch.child_of[rows[row, branches.attribute[node]]]
+        code, spill = read_code(rows[row, branches.attribute[node]], fuzzy)
+        child = scratch.child_of[code]
         if child:
             nodes.span[child, 1] += 1
+            if spill:
+                nodes.span[child + 1, 1] += 1
         else:
             n_missing += 1
     for child in children:
@@ -225,16 +230,22 @@ def _partition(
     scratch: Scratch,
     shelves: np.ndarray,
     fractions: np.ndarray | None,
+    fuzzy: bool,
 ) -> None:
     """Copy the node's rows into its children's spans, so that each child's lie together."""
     span, shelf, first = nodes.span, nodes.span[node, 2], branches.first_child[node]
     source, target, attribute = shelves[shelf], shelves[1 - shelf], branches.attribute[node]
     for row in range(span[node, 0], span[node, 1]):
-        child = scratch.child_of[source[np.uint64(row), np.uint64(attribute)]]
+        cell = source[np.uint64(row), np.uint64(attribute)]
+        code, spill = read_code(cell, fractions is not None and fuzzy)
+        child = scratch.child_of[np.uint64(code)]
         if child:
             place = _append(source, row, target, span, int64(child))
             if fractions is not None:
-                fractions[1 - shelf, place] = fractions[shelf, row]
+                fractions[1 - shelf, place] = fractions[shelf, row] * (1 - spill)
+                if spill:
+                    place = _append(source, row, target, span, int64(child + 1))
+                    fractions[1 - shelf, place] = fractions[shelf, row] * spill
         elif fractions is not None:
             for sharer in range(first, first + branches.n_children[node]):
                 if nodes.share[sharer] > DUST:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mining.learners.compiling import kernel_calling
+from mining.learners.compiling import int64, kernel_calling
 from mining.learners.pooling import borrow
 from mining.learners.routing import MISSING
 from mining.learners.tabulating import (
@@ -16,7 +16,6 @@ from mining.learners.tabulating import (
     best_cut,
     count_rows,
     gather_sides,
-    int64,
     tabulate,
 )
 from mining.learners.workspace import Nodes, Problem, Scratch

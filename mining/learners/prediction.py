@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from mining.learners.columns import named_columns, read_categories, read_numbers, require_columns
-from mining.learners.conditions import Condition
+from mining.learners.conditions import Condition, Ramp, bands_of
 from mining.learners.discretise import bin_codes
 from mining.learners.encoding import category_codes
-from mining.learners.routing import CODE, LAST_CODE, MISSING, Branches, blend, code_matrix, descend
+from mining.learners.memberships import main_bands, membership_codes
+from mining.learners.routing import CODE, LAST_CODE, MISSING, Branches, blended, code_matrix, descend
 from mining.learners.voting import class_shares, led_by_majority
 
 if TYPE_CHECKING:
@@ -46,6 +47,21 @@ class _Coder:
         return bin_codes(read_numbers(self.name, column), np.array(self.edges))
 
 
+class _BandCoder:
+    """Codes a fuzzy number by its memberships."""
+
+    def __init__(self, name: str, ramps: tuple[Ramp, ...]) -> None:
+        self.name, self.ramps = name, ramps
+        self.bands: list[Condition] = [*bands_of(name, ramps)]
+
+    def code_range(self, condition: Condition) -> tuple[int, int]:
+        code = self.bands.index(condition) + 1
+        return code, code
+
+    def encode(self, column: Any) -> np.ndarray:
+        return membership_codes(read_numbers(self.name, column), self.ramps)
+
+
 class Router:
     """A tree's conditions, laid out for the routing kernel."""
 
@@ -56,11 +72,17 @@ class Router:
         self.probabilities, self.tie_order = tree.probabilities, tree.tie_order
         self.sizes, self.shares = tree.counts.sum(axis=1), class_shares(tree.parent, tree.counts)
         self.leaders = tree.probabilities.argmax(axis=1).astype(CODE)
-        self.coders: list[_Coder] = []
+        self.coders: list[_Coder | _BandCoder] = []
+        self.is_fuzzy = tree.is_fuzzy
+        self.fuzzy = np.array([name in tree.ramps for name in nodes_testing], np.bool_)
         self.branches = Branches.blank(tree.n_nodes)
         for name, nodes in nodes_testing.items():
             conditions = [tree.condition(node) for node in nodes]
-            self.coders.append(_Coder(name, conditions, tree.blends_missing))
+            self.coders.append(
+                _BandCoder(name, tree.ramps[name])
+                if name in tree.ramps
+                else _Coder(name, conditions, tree.tie_order is not None)
+            )
             for node in nodes:
                 self._add_branch(int(tree.parent[node]), node, tree.condition(node))
 
@@ -93,27 +115,34 @@ class Router:
 
     def stops(self, codes: np.ndarray) -> np.ndarray:
         stops = np.arange(len(codes))
+        if self.is_fuzzy:
+            codes = np.where(self.fuzzy, main_bands(codes), codes)
         descend(self.branches, codes, stops, stops)
         return stops
 
+    def reach(self, codes: np.ndarray) -> np.ndarray:
+        reach = np.zeros((len(codes), len(self.sizes)))
+        blended(self.branches, self.fuzzy, self.sizes, self.probabilities, codes, reach)
+        return reach
+
     def forecast(self, codes: np.ndarray) -> np.ndarray:
+        if self.is_fuzzy:
+            return blended(self.branches, self.fuzzy, self.sizes, self.probabilities, codes)
         stops = self.stops(codes)
         forecasts = self.probabilities.take(stops, axis=0)
         if self.tie_order is not None:
             halted = np.flatnonzero(self.branches.n_children[stops])
             if len(halted):
-                blended, shares = self._blends(codes[halted])
-                forecasts[halted] = led_by_majority(blended, shares, self.tie_order)
+                chances, shares = self._blends(codes[halted])
+                forecasts[halted] = led_by_majority(chances, shares, self.tie_order)
         return forecasts
 
     def likeliest(self, codes: np.ndarray) -> np.ndarray:
-        if self.tie_order is None:
+        if self.tie_order is None and not self.is_fuzzy:
             return self.leaders.take(self.stops(codes))
         return self.forecast(codes).argmax(axis=1).astype(CODE)
 
     def _blends(self, codes: np.ndarray) -> list[np.ndarray]:
         """Return the rows' blended probabilities, and their blended shares of training rows."""
         figures = np.hstack([self.probabilities, self.shares])
-        blends, pending = np.zeros((len(codes), figures.shape[1])), np.empty((len(figures), 2))
-        blend(self.branches, self.sizes, figures, codes, pending, blends)
-        return np.hsplit(blends, 2)
+        return np.hsplit(blended(self.branches, self.fuzzy, self.sizes, figures, codes), 2)

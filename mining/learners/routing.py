@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mining.learners.compiling import kernel
+from mining.learners.compiling import int64, kernel
 
 CODE = np.uint16
 MISSING = 0
 LAST_CODE = int(np.iinfo(CODE).max)
+# A fuzzy number's code is its band's, shifted by these bits, plus its per cent in the next band.
+SPILL_BITS, WHOLE = 7, 100
 
 
 class Branches(NamedTuple):
@@ -44,19 +46,37 @@ def descend(branches: Branches, codes: np.ndarray, rows: np.ndarray, stops: np.n
         stops[position] = node
 
 
-@kernel
-def blend(
+def blended(
     branches: Branches,
+    fuzzy: np.ndarray,
+    sizes: np.ndarray,
+    figures: np.ndarray,
+    codes: np.ndarray,
+    reach: np.ndarray | None = None,
+) -> np.ndarray:
+    """Return each row's average of the nodes' `figures`. See `_blend`."""
+    blends, pending = np.zeros((len(codes), figures.shape[1])), np.empty((len(figures), 2))
+    reach = np.empty((0, 0)) if reach is None else reach
+    _blend(branches, fuzzy, sizes, np.ascontiguousarray(figures), codes, pending, blends, reach)
+    return blends
+
+
+@kernel
+def _blend(
+    branches: Branches,
+    fuzzy: np.ndarray,
     sizes: np.ndarray,
     figures: np.ndarray,
     codes: np.ndarray,
     pending: np.ndarray,
     blends: np.ndarray,
+    reach: np.ndarray,
 ) -> None:
     """Add up each row's `figures` over the nodes where its parts stop.
 
-    A row with no value is divided among the branches by their `sizes`. `pending` is room for a
-    stack of nodes, each with the part of the row that reaches it.
+    A row with no value is divided among the branches by their `sizes`, and a number in a `fuzzy`
+    column by its memberships. `pending` is room for a stack of nodes, each with the part of the
+    row that reaches it. Those parts are also written to `reach`, unless it is empty.
     """
     for row in range(len(codes)):
         pending[0, 0], pending[0, 1], height = 0, 1, 1
@@ -64,19 +84,34 @@ def blend(
             height -= 1
             node, part = np.int64(pending[height, 0]), pending[height, 1]
             first, n_children = branches.first_child[node], branches.n_children[node]
-            code = np.int64(codes[row, branches.attribute[node]]) if n_children else MISSING
-            taken = _child_taking(branches, node, code) if n_children else 0
-            if n_children and code == MISSING:
+            attribute, staying = branches.attribute[node], part
+            if len(reach):
+                reach[row, node] = part
+            if n_children and codes[row, attribute] == MISSING:
                 for child in range(first, first + n_children):
                     pending[height, 0] = child
                     pending[height, 1] = part * sizes[child] / sizes[node]
+                    staying -= pending[height, 1]
                     height += sizes[child] > 0
-            elif taken:
-                pending[height, 0] = taken
-                height += 1
-            else:
+            elif n_children:
+                code, spill = read_code(codes[row, attribute], fuzzy[attribute])
+                for step in range(1 + (spill > 0)):
+                    taken = _child_taking(branches, node, code + step)
+                    if taken:
+                        pending[height, 0] = taken
+                        pending[height, 1] = part * (spill if step else 1 - spill)
+                        staying -= pending[height, 1]
+                        height += 1
+            if staying > 1e-9 * part:  # more than rounding leaves
                 for column in range(figures.shape[1]):
-                    blends[row, column] += part * figures[node, column]
+                    blends[row, column] += staying * figures[node, column]
+
+
+@kernel
+def read_code(code: int, fuzzy: bool) -> tuple[int, float]:
+    """Return the value that a code stands for, and the part that belongs to the next value."""
+    bits = SPILL_BITS * fuzzy
+    return int64(code) >> bits, (int64(code) & ((1 << bits) - 1)) * (1 / WHOLE)
 
 
 @kernel

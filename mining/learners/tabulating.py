@@ -4,15 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from mining.learners.compiling import kernel
-from mining.learners.routing import MISSING
+from mining.learners.compiling import int64, kernel_calling
+from mining.learners.routing import MISSING, read_code
 from mining.learners.workspace import Problem, Scratch
 
 NEITHER, LOWER, UPPER = -1, 0, 1  # the side of a threshold that takes rows with no value
 DUST = 1e-6  # sums of fractions that differ by less than this are equal
 
-# Given a literal or a narrower integer, numba would compile each callee a second time.
-int64: Any = np.int64
+kernel = kernel_calling("routing.py")
 
 
 @kernel
@@ -25,6 +24,24 @@ def count_rows(rows: np.ndarray, offsets: np.ndarray, histogram: np.ndarray) -> 
         label = rows[row, n_attributes]
         for attribute in range(n_attributes):
             histogram[np.uint64(offsets[attribute] + rows[row, attribute]), label] += 1
+
+
+@kernel
+def count_memberships(
+    rows: np.ndarray, fractions: np.ndarray, problem: Problem, histogram: np.ndarray
+) -> None:
+    """Count parts of rows, sharing each fuzzy number between its two bands."""
+    n_attributes = rows.shape[1] - 1
+    for line in range(len(histogram)):
+        for column in range(histogram.shape[1]):
+            histogram[line, column] = 0
+    for row in range(len(rows)):
+        label, part = rows[row, n_attributes], fractions[row]
+        for attribute in range(n_attributes):
+            code, spill = read_code(rows[row, attribute], problem.fuzzy[attribute])
+            line = problem.offsets[attribute] + code
+            histogram[np.uint64(line), label] += part * (1 - spill)
+            histogram[np.uint64(line + (spill > 0)), label] += part * spill
 
 
 @kernel

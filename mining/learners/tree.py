@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mining.learners.conditions import Condition
+from mining.learners.conditions import Band, Condition, Ramp
 from mining.learners.voting import class_shares
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 __all__ = ["FORMAT", "Condition", "Tree"]
 
 FORMAT = 1
+FUZZY_FORMAT = 2  # so that a version without memberships refuses the tree, and does not misread it
 
 
 class Tree:
@@ -33,12 +34,19 @@ class Tree:
         probabilities: np.ndarray,
         missing_report: list[dict[str, Any]],
         tie_order: list[int] | None = None,
+        ramps: dict[str, tuple[Ramp, ...]] | None = None,
+        repeats: dict[str, str] | None = None,
     ) -> None:
         """`conditions` has an entry for each node but the root.
 
         Only C4.5's trees have a `tie_order`: the classes' positions, by which wins a tied vote.
+        Only fuzzy trees have `ramps`, between the bands of each number that they test, and
+        `repeats`: each attribute that was dropped as a near copy, with the one that was kept.
         """
         self.tie_order = tie_order
+        self.is_fuzzy = ramps is not None
+        self.ramps = ramps or {}
+        self.repeats = repeats or {}
         self.classes = classes
         self.attributes = attributes
         self.parent = parent
@@ -52,7 +60,7 @@ class Tree:
     @property
     def blends_missing(self) -> bool:
         """Whether a row with no value goes down every branch, in parts, as in C4.5."""
-        return self.tie_order is not None
+        return self.tie_order is not None or self.is_fuzzy
 
     @property
     def n_nodes(self) -> int:
@@ -84,7 +92,10 @@ class Tree:
         return path[::-1]
 
     def apply(self, frame: "pd.DataFrame") -> np.ndarray:
-        """Return the node where each row stops: a leaf, or one with no branch for its value."""
+        """Return the node where each row stops: a leaf, or one with no branch for its value.
+
+        In a fuzzy tree, the row follows the bands that it is most in.
+        """
         return self._router.in_blocks(self._router.stops, frame)
 
     def predict_proba(self, frame: "pd.DataFrame") -> np.ndarray:
@@ -94,6 +105,10 @@ class Tree:
     def likeliest(self, frame: "pd.DataFrame") -> np.ndarray:
         """Return the position in `classes` of each row's most probable class."""
         return self._router.in_blocks(self._router.likeliest, frame)
+
+    def reach(self, frame: "pd.DataFrame") -> np.ndarray:
+        """Return the part of each row that reaches each node of a fuzzy tree, as rows x nodes."""
+        return self._router.in_blocks(self._router.reach, frame)
 
     @cached_property
     def _router(self) -> "Router":
@@ -121,7 +136,7 @@ class Tree:
         return [dict(entry) for entry in self._missing_report]
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        stored = {
             "format": FORMAT,
             "classes": list(self.classes),
             "attributes": list(self.attributes),
@@ -132,24 +147,31 @@ class Tree:
             "tie_order": self.tie_order,
             "missing_report": self.missing_report(),
         }
+        if not self.is_fuzzy:
+            return stored
+        ramps = {name: list(map(list, ramps)) for name, ramps in self.ramps.items()}
+        return stored | {"format": FUZZY_FORMAT, "ramps": ramps, "repeats": dict(self.repeats)}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Tree":
-        if stored.get("format") != FORMAT:
+        if stored.get("format") not in (FORMAT, FUZZY_FORMAT):
             raise ValueError(
                 f"This tree is stored in format {stored.get('format')!r}, and this version reads "
-                f"format {FORMAT}. Upgrade Gradcast, or train the model again."
+                f"formats {FORMAT} and {FUZZY_FORMAT}. Upgrade Gradcast, or train the model again."
             )
-        tie_order = stored.get("tie_order")
+        tie_order, ramps = stored.get("tie_order"), stored.get("ramps")
+        whole = tie_order is None and ramps is None
         return cls(
             classes=list(stored["classes"]),
             attributes=list(stored["attributes"]),
             parent=np.array(stored["parent"], np.int64),
             conditions=[_condition_from_json(entry) for entry in stored["conditions"][1:]],
-            counts=np.array(stored["counts"], np.int64 if tie_order is None else np.float64),
+            counts=np.array(stored["counts"], np.int64 if whole else np.float64),
             probabilities=np.array(stored["probabilities"], np.float64),
             missing_report=stored["missing_report"],
             tie_order=tie_order,
+            ramps=ramps and {name: _ramps_from_json(each) for name, each in ramps.items()},
+            repeats=stored.get("repeats"),
         )
 
 
@@ -164,4 +186,9 @@ def _condition_from_json(stored: dict[str, Any]) -> Condition:
         None if stored[key] is None else float(stored[key]) for key in ("above", "up_to")
     )
     values = None if stored["values"] is None else tuple(stored["values"])
-    return Condition(stored["attribute"], values, above, up_to, stored["missing"])
+    fields = stored["attribute"], values, above, up_to, stored["missing"]
+    return Band(*fields, stored["band"]) if "band" in stored else Condition(*fields)
+
+
+def _ramps_from_json(stored: list[list[float]]) -> tuple[Ramp, ...]:
+    return tuple(Ramp(*map(float, each)) for each in stored)

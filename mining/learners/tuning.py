@@ -38,8 +38,15 @@ def tune(criterion: Any, problem: Problem, rng: np.random.Generator) -> tuple[fl
         return 0.0, default_penalty(problem)
     held_out = inner_folds(problem.labels, rng)
     losses = np.sum([_held_out_losses(criterion, problem, rows) for rows in held_out], 0)
+    return smallest_near_best(losses, STRENGTHS, PENALTIES)
+
+
+def smallest_near_best(
+    losses: np.ndarray, strengths: np.ndarray, penalties: np.ndarray
+) -> tuple[float, float]:
+    """Choose the shrinkage and the penalty from losses laid out as penalties x strengths."""
     chosen = np.flatnonzero(losses.min(axis=1) <= losses.min() * (1 + TOLERANCE))[-1]
-    return float(STRENGTHS[losses[chosen].argmin()]), float(PENALTIES[chosen])
+    return float(strengths[losses[chosen].argmin()]), float(penalties[chosen])
 
 
 def inner_folds(labels: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:

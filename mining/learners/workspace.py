@@ -13,10 +13,13 @@ class Problem(NamedTuple):
     records: np.ndarray  # for each row, the code of each attribute and then the label
     offsets: np.ndarray  # where each attribute's codes start in the histogram, then its length
     ordered: np.ndarray  # whether each attribute splits at a threshold
-    weights: np.ndarray  # multiplies each attribute's score, or in C4.5 its part in the mean gain
+    fuzzy: np.ndarray  # whether each attribute's codes are memberships of bands
+    weights: np.ndarray  # multiplies each attribute's score
+    in_mean: np.ndarray  # whether each attribute counts in C4.5's mean gain
     n_classes: int
     search_weight: float  # multiplies the part of a split's cost that pays for the search
     least_rows: int  # in a branch
+    least_evidence: float  # the log-likelihood that C4.5's split must gain for each extra branch
     borrowed_rows: float  # the most that the other nodes at its depth are worth to a node
 
     @property
