@@ -21,6 +21,7 @@ from mining.learners.workspace import Nodes, Problem, Scratch
 GAIN, RATIO, CUT = range(3)  # the columns of `Scratch.merits`
 UNUSABLE = -1.0  # the gain of an attribute that cannot split the node
 GAIN_ALLOWANCE = 1e-3  # how far below the average a gain may be
+MIN_CASES = 2
 SIDE_SHARE, LARGEST_SIDE_NEEDED = 0.1, 25.0
 
 kernel = kernel_calling("routing.py", "tabulating.py")
@@ -98,12 +99,13 @@ def _merits(
         sizes = scratch.side_sizes
     else:
         sizes, cut, n_large, gain = scratch.sizes[first:m], int64(0), 0, UNUSABLE
+        # A fuzzy tree asks more rows of a branch than each of a thousand categories could have.
+        n_codes = problem.offsets[attribute + 1] - problem.offsets[attribute]
+        least = min(problem.least_rows, max(MIN_CASES, len(problem.records) / n_codes / 2))
         for size in sizes:
-            n_large += size >= problem.least_rows - DUST
+            n_large += size >= least - DUST
         if n_large >= 2:
             gain = criterion(scratch.table[first:m], sizes, m - first) * (1 - unknown / total)
-            if gain * total * math.log(2) < problem.least_evidence * (n_large - 1) - DUST:
-                gain = UNUSABLE
     if gain == UNUSABLE:
         return gain, 0.0, cut
     split_information = _information(unknown / total)

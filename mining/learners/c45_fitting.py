@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from mining.learners.c45_choice import MIN_CASES
 from mining.learners.c45_pruning import prune_by_errors
 from mining.learners.criteria import information_gain
 from mining.learners.encoding import CodedAttribute
@@ -15,7 +16,6 @@ from mining.learners.tree import Tree
 from mining.learners.voting import class_shares, led_by_majority
 from mining.learners.workspace import Nodes
 
-MIN_CASES = 2
 MANY_VALUES = 0.3  # for each training row
 
 

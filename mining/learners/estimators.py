@@ -212,7 +212,7 @@ class FuzzyC45(TreeLearner):
             for name, column in columns.items()
             if name not in repeats
         ]
-        fitter = FuzzyFitter(attributes, classes, labels, weights, bool(self.optimised))
+        fitter = FuzzyFitter(attributes, classes, labels, weights)
         given = None if self.shrinkage is None else float(self.shrinkage)
         if self.optimised:
             self.shrinkage_, self.penalty_ = fitter.tune(given, rng)

@@ -38,7 +38,6 @@ class TreeFitter:
             n_classes=len(classes),
             search_weight=search_weight(len(labels)),
             least_rows=MIN_BRANCH_ROWS,
-            least_evidence=0.0,
             borrowed_rows=borrowed_rows(len(labels)),
         )
 

@@ -1,17 +1,19 @@
 """Fit a fuzzy C4.5 tree: band the numbers, grow on memberships, and prune on held-out cases."""
 
 import math
-from itertools import islice
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from mining.learners.c45_fitting import MIN_CASES, C45Fitter, breadth_first
+from mining.learners.c45_choice import MIN_CASES
+from mining.learners.c45_fitting import C45Fitter, breadth_first
 from mining.learners.columns import holds_numbers, read_numbers
 from mining.learners.conditions import Condition, bands_of
 from mining.learners.criteria import information_gain
 from mining.learners.encoding import CodedAttribute, encode_attribute
 from mining.learners.fitting import TreeFitter
+from mining.learners.folds import stratified_folds
 from mining.learners.grower import grow
 from mining.learners.memberships import membership_codes, place_ramps
 from mining.learners.pruning import surviving_nodes
@@ -19,16 +21,15 @@ from mining.learners.routing import Branches, blended
 from mining.learners.shrinkage import shrunk_probabilities
 from mining.learners.tabulating import DUST
 from mining.learners.tree import Tree
-from mining.learners.tuning import N_FOLDS, inner_folds, smallest_near_best
+from mining.learners.tuning import N_FOLDS, smallest_near_best
 from mining.learners.voting import class_shares
 from mining.learners.workspace import Nodes
 
 BRANCH_ROWS_PER_ROOT = 0.25  # a branch needs this times the square root of the training rows
-HOPELESS_EVIDENCE = 0.5  # what a useless split of two classes gains for each extra branch
 PLAIN_SHRINKAGE = 10.0
 STRENGTHS = np.array([0.0, 3, 10, 30, 100, 300, 1000, 3000])
-PENALTIES = np.array([0.0, 0.25, 0.5, 0.75, 1, 1.5, 2.5, 5, 20])
-ENOUGH_HELD_OUT_ROWS = 600
+PENALTIES = np.array([0.0, 0.1, 0.25, 0.5, 0.75, 1, 1.5, 2.5, 5, 20])
+ENOUGH_HELD_OUT_ROWS, MOST_FOLDS = 600, 10
 
 
 def encode_fuzzy(
@@ -54,17 +55,14 @@ class FuzzyFitter(C45Fitter):
         classes: np.ndarray,
         labels: np.ndarray,
         weights: dict[str, float],
-        pruned: bool,
     ) -> None:
         super().__init__(attributes, classes, labels, classes.tolist())
         self.favour(weights)
         # C4.5's tolerances are in bits, so the scale of the weights must not matter.
         self.problem.weights[:] /= self.problem.weights.max(initial=0) or 1
         self.problem.in_mean[self.problem.weights == 0] = False
-        self.problem = self.problem._replace(
-            least_rows=max(MIN_CASES, int(BRANCH_ROWS_PER_ROOT * math.sqrt(len(labels)))),
-            least_evidence=HOPELESS_EVIDENCE * pruned,
-        )
+        least_rows = max(MIN_CASES, int(BRANCH_ROWS_PER_ROOT * math.sqrt(len(labels))))
+        self.problem = self.problem._replace(least_rows=least_rows)
 
     def tune(self, shrinkage: float | None, rng: np.random.Generator) -> tuple[float, float]:
         """Return the shrinkage, unless it is given, and the penalty that held-out cases favour."""
@@ -72,8 +70,7 @@ class FuzzyFitter(C45Fitter):
         strengths = STRENGTHS if shrinkage is None else np.array([shrinkage])
         if len(labels) < 2 * self.problem.least_rows:  # too few rows for any split
             return float(strengths[0]), 0.0
-        n_folds = min(N_FOLDS, math.ceil(N_FOLDS * ENOUGH_HELD_OUT_ROWS / len(labels)))
-        folds = islice(inner_folds(labels, rng), n_folds)
+        folds = _held_out_fifths(labels, rng)
         losses = np.sum([self._held_out_losses(rows, strengths) for rows in folds], axis=0)
         return smallest_near_best(losses, strengths, PENALTIES)
 
@@ -123,6 +120,14 @@ class FuzzyFitter(C45Fitter):
             records = problem.records[held_out & (problem.labels == label)]
             losses -= np.log(blended(branches, problem.fuzzy, sizes, figures, records)).sum(axis=0)
         return losses.reshape(len(PENALTIES), -1)
+
+
+def _held_out_fifths(labels: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Yield which rows to hold out, until there have been enough. A small table is dealt twice."""
+    for turn in range(min(MOST_FOLDS, math.ceil(N_FOLDS * ENOUGH_HELD_OUT_ROWS / len(labels)))):
+        if turn % N_FOLDS == 0:
+            folds = stratified_folds(labels, N_FOLDS, rng)
+        yield folds == turn % N_FOLDS
 
 
 def _surviving(nodes: Nodes, penalties: np.ndarray) -> np.ndarray:

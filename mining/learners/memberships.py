@@ -7,7 +7,7 @@ from mining.learners.discretise import LARGEST, bin_codes, bin_ranges, round_thr
 from mining.learners.routing import CODE, MISSING, SPILL_BITS, WHOLE
 
 N_PLACES = 48  # the quantiles at which a band may end
-EVENNESS = 4.0  # the rows, in each band, that a preference for equal bands is worth
+EVENNESS = 8.0  # the rows, in each band, that a preference for equal bands is worth
 ROUNDING = 0.1  # how far the end of a ramp may move to a round number, as a share of its length
 
 _STEPS = (np.arange(WHOLE // 2) + 0.5) / (WHOLE // 2)

@@ -5,16 +5,36 @@ number, and contrasts for a category. The products of two attributes' lines then
 correlation, Cramér's V or the correlation ratio, whichever suits their kinds.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mining.learners.columns import distinct_values, holds_numbers, read_numbers
+from mining.learners.discretise import LARGEST
 
 LEAST_LIKENESS = 0.9
 LEAST_COVER = 0.75  # the part of a repeat's variation on rows where the attribute kept is known
 FEWEST_SHARED_ROWS = 12  # fewer can be alike by chance
-MOST_ROWS, MOST_VALUES = 2_000, 50
+MOST_ROWS, MOST_VALUES = 1_000, 50
+LINES_AT_ONCE = 1_000
+
+
+class _Attributes(NamedTuple):
+    names: list[str]
+    known: np.ndarray  # attributes x rows
+    widths: np.ndarray  # how many lines each has
+    lines: np.ndarray
+
+    def sum_lines(self, by_line: np.ndarray) -> np.ndarray:
+        """Add up figures of lines into figures of their attributes."""
+        if len(by_line) == len(self.names):
+            return by_line
+        return np.add.reduceat(by_line, self.widths.cumsum() - self.widths)
+
+    def shared_with(self, others: np.ndarray) -> np.ndarray:
+        """Return the part of each other line's variation that each attribute explains."""
+        blocks = np.split(others, range(LINES_AT_ONCE, len(others), LINES_AT_ONCE))
+        return np.hstack([self.sum_lines((self.lines @ block.T) ** 2) for block in blocks])
 
 
 def find_repeats(
@@ -27,64 +47,69 @@ def find_repeats(
     if len(labels) > MOST_ROWS:
         rows = rng.choice(len(labels), MOST_ROWS, replace=False)
         columns, labels = {name: each.take(rows) for name, each in columns.items()}, labels[rows]
-    described = {name: each for name, each in _describe(columns).items() if len(each[0])}
-    if len(described) < 2:
-        return {}
-    names = sorted(described)
-    lines = np.vstack([described[name][0] for name in names])
-    known = np.array([described[name][1] for name in names], float)
-    widths = np.array([len(described[name][0]) for name in names])
-    starts = widths.cumsum() - widths
-
-    variation = np.array([(described[name][0] ** 2).mean(axis=0) for name in names])
-    # cover[a, b] is the part of a's variation on rows where b is known. Most have no gaps.
-    gapped = np.flatnonzero(~known.all(axis=1))
-    cover = np.ones((len(names), len(names)))
-    cover[:, gapped] = variation @ known[gapped].T
-    n_shared = np.repeat(known.sum(axis=1)[:, None], len(names), axis=1)
-    n_shared[:, gapped] = known @ known[gapped].T
-    comparable = (cover.T >= LEAST_COVER) & (n_shared >= FEWEST_SHARED_ROWS)
-
-    def overlap_with(others: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(((lines @ others.T) ** 2).sum(axis=1), starts)
-
-    informs = (overlap_with(_contrasts(labels)) / widths).round(9)
-    ranking = np.lexsort((-informs, [-weights.get(name, 1.0) for name in names]))
+    attributes = _describe(columns, len(labels))
+    names, repeating = attributes.names, _repeating(attributes)
+    informs = attributes.shared_with(_contrasts(labels)).sum(axis=1) / attributes.widths
+    ranking = np.lexsort((names, -informs.round(9), [-weights.get(name, 1.0) for name in names]))
     undecided, repeats = np.ones(len(names), np.bool_), {}
     for kept in ranking:
         if undecided[kept]:
             undecided[kept] = False
-            # Dividing by the larger width keeps a major from passing for a repeat of its college.
-            most = np.maximum(widths, widths[kept]) * cover[kept] * cover[:, kept]
-            alike = overlap_with(described[names[kept]][0]) >= LEAST_LIKENESS**2 * most
-            for copy in np.flatnonzero(alike & comparable[kept] & undecided):
+            for copy in np.flatnonzero(repeating[:, kept] & undecided):
                 undecided[copy], repeats[names[copy]] = False, names[kept]
     return {name: repeats[name] for name in columns if name in repeats}
 
 
-def _describe(columns: dict[str, Any]) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """Return each attribute's lines, and the rows where it is known."""
-    described = {}
+def _repeating(attributes: _Attributes) -> np.ndarray:
+    """Return whether attribute a says little that b does not, at [a, b]."""
+    known, widths = attributes.known.astype(float), attributes.widths
+    # The part of a's variation on rows where b is known, and the number of rows that have both.
+    cover = np.ones((len(known), len(known)))
+    n_shared = cover * known.sum(axis=1, keepdims=True)
+    if len(gapped := np.flatnonzero(~attributes.known.all(axis=1))):
+        variation = attributes.sum_lines(attributes.lines**2) / widths[:, None]
+        cover[:, gapped], n_shared[:, gapped] = variation @ known[gapped].T, known @ known[gapped].T
+    shared = attributes.sum_lines(attributes.shared_with(attributes.lines).T)
+    # Measuring against the larger width keeps a major from passing for a repeat of its college.
+    alike = shared >= LEAST_LIKENESS**2 * np.maximum.outer(widths, widths) * cover * cover.T
+    covered = (cover >= LEAST_COVER) & (cover.T > 0) & (n_shared >= FEWEST_SHARED_ROWS)
+    return np.asarray(alike & covered)
+
+
+def _describe(columns: dict[str, Any], n_rows: int) -> _Attributes:
+    """Return the attributes that vary, but not categories that come close to naming the rows."""
+    names = [name for name, column in columns.items() if holds_numbers(column)]
+    numbers = np.array([read_numbers(name, columns[name]) for name in names]).reshape(-1, n_rows)
+    has_number = ~np.isnan(numbers)
+    ranks = _ranks(np.where(has_number, numbers.clip(max=LARGEST), np.inf))
+    ranks = (ranks - (has_number.sum(axis=1, keepdims=True) - 1) / 2) * has_number
+    lengths = np.linalg.norm(ranks, axis=1)
+    varying = np.flatnonzero(lengths)
+    names, widths = [names[index] for index in varying], [1] * len(varying)
+    known, lines = [has_number[varying]], [ranks[varying] / lengths[varying, None]]
     for name, column in columns.items():
-        if holds_numbers(column):
-            numbers = read_numbers(name, column)
-            known = ~np.isnan(numbers)
-            described[name] = _ranks(numbers, known), known
-        else:
+        if not holds_numbers(column):
             positions, values = distinct_values(column)
-            if len(values) <= min(MOST_VALUES, len(positions) / 2):
-                described[name] = _contrasts(positions), positions >= 0
-    return described
+            if 1 < len(values) <= min(MOST_VALUES, n_rows / 2):
+                names.append(name)
+                widths.append(len(values) - 1)
+                known.append(positions[None] >= 0)
+                lines.append(_contrasts(positions))
+    return _Attributes(names, np.vstack(known), np.array(widths, np.intp), np.vstack(lines))
 
 
-def _ranks(numbers: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Return one line of centred ranks, or none if the numbers do not vary."""
-    _, positions, counts = np.unique(numbers[known], return_inverse=True, return_counts=True)
-    line = np.zeros((int(len(counts) > 1), len(numbers)))
-    if len(line):
-        ranks = (counts.cumsum() - (counts + len(positions)) / 2)[positions]
-        line[0, known] = ranks / np.sqrt(ranks @ ranks)
-    return line
+def _ranks(numbers: np.ndarray) -> np.ndarray:
+    """Rank each line from 0, with ties at their mean. scipy's stable sort takes thrice as long."""
+    order = numbers.argsort(axis=1)
+    ordered = np.take_along_axis(numbers, order, axis=1)
+    starts_run = np.ones(numbers.shape, np.bool_)
+    starts_run[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    starts = np.flatnonzero(starts_run)
+    lengths = np.diff(starts, append=numbers.size)
+    means = starts % numbers.shape[1] + (lengths - 1) / 2
+    ranks = np.empty(numbers.shape)
+    np.put_along_axis(ranks, order, means.repeat(lengths).reshape(numbers.shape), axis=1)
+    return ranks
 
 
 def _contrasts(positions: np.ndarray) -> np.ndarray:

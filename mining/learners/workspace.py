@@ -19,7 +19,6 @@ class Problem(NamedTuple):
     n_classes: int
     search_weight: float  # multiplies the part of a split's cost that pays for the search
     least_rows: int  # in a branch
-    least_evidence: float  # the log-likelihood that C4.5's split must gain for each extra branch
     borrowed_rows: float  # the most that the other nodes at its depth are worth to a node
 
     @property
