@@ -74,7 +74,11 @@ def compare_variants(rows: int, distinct: int) -> dict[str, Any]:
         for title, params in VARIANTS.items():
             runs[title].append(held_out(make_learner("fuzzy-c45", **params), *table))
     optimised, plain = (pd.DataFrame(runs[title]) for title in VARIANTS)
-    result = {"rows": rows, "distinct": distinct, "times faster": plain.ms.sum() / optimised.ms.sum()}
+    result = {
+        "rows": rows,
+        "distinct": distinct,
+        "times faster": plain.ms.sum() / optimised.ms.sum(),
+    }
     for figure in optimised:
         result |= {figure: optimised[figure].mean(), f"plain {figure}": plain[figure].mean()}
     return result | {"error of the accuracies' gap": (optimised.accuracy - plain.accuracy).sem()}

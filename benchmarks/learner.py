@@ -100,7 +100,9 @@ def j48_log_loss(frame: pd.DataFrame, labels: pd.Series, folds: PredefinedSplit)
     return floored_log_loss(labels, forecast)
 
 
-def table_losses(path: Path, recorded_j48: float, learners: dict[str, Any], leaves_of: str) -> dict[str, Any]:
+def table_losses(
+    path: Path, recorded_j48: float, learners: dict[str, Any], leaves_of: str
+) -> dict[str, Any]:
     frame = pd.read_csv(path)
     labels, folds = frame.pop("outcome"), PredefinedSplit(frame.pop("fold"))
     entrants = learners | {"sklearn tuned": tuned_peer(), "base rate": DummyClassifier()}

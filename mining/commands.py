@@ -35,6 +35,7 @@ class TrainingCommand(GradcastCommand):
         weights: dict[str, Any] = REPEATABLE | {"type": _weight, "metavar": "ATTRIBUTE=N"}
         add("--adjust", help="corr-id3's coefficient, from 0 to 1", **weights)
         add("--priority", help="priority-id3's priority", **weights)
+        add("--weight", help="fuzzy-c45's weight; the others have 1", **weights)
         add("--search-adjustments", action="store_true", help="find corr-id3's coefficients")
         add("--adjust-for", default="", metavar="CLASS", help="search them for one class's sake")
 
@@ -48,6 +49,7 @@ class TrainingCommand(GradcastCommand):
             },
             adjustments=SEARCH if given["search_adjustments"] else dict(given["adjust"]),
             priorities=dict(given["priority"]),
+            weights=dict(given["weight"]),
             **more,
         )
         return TrainedModel.objects.get(pk=job.run_here(self.say).result["model"])

@@ -17,7 +17,7 @@ from mining.learners.drift import drift
 from mining.learners.tree import Tree
 from mining.listing import refresh_listing
 from mining.models import Forecast, ReplacedForecast, TrainedModel
-from mining.reasons import blend_reasons, reasons_at
+from mining.reasons import blend_reasons, fuzzy_reasons, reasons_at
 from mining.wording import Wording
 
 # Bounds memory, whatever the size of the installation.
@@ -107,7 +107,11 @@ class Forecaster:
         chances = predictor.predict_proba(inputs)
         if isinstance(predictor, Tree):
             nodes = objects(predictor.apply(inputs).tolist())
-            reasons = each_distinct(nodes, lambda node: json.dumps(reasons_at(predictor, node)))
+            reasons = (
+                objects(fuzzy_reasons(predictor, inputs))
+                if predictor.is_fuzzy
+                else each_distinct(nodes, lambda node: json.dumps(reasons_at(predictor, node)))
+            )
         else:
             nodes, reasons = (
                 objects([None] * len(inputs)),

@@ -21,6 +21,7 @@ _DESCRIPTIONS = {
     "priority-id3": _("gain times priority"),
     "correction-id3": _("gain over branches"),
     "c45": _("Quinlan's C4.5"),
+    "fuzzy-c45": _("low, medium and high, with soft edges"),
     "ensemble": _("best chances, no single tree"),
 }
 _ALGORITHMS = [(name, format_lazy("{}: {}", name, _DESCRIPTIONS[name])) for name in LEARNER_NAMES]

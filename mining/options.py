@@ -23,6 +23,7 @@ class TrainingOptions:
     adjustments: Mapping[str, float] | str = field(default_factory=dict)
     adjust_for: str = ""
     priorities: Mapping[str, float] = field(default_factory=dict)
+    weights: Mapping[str, float] = field(default_factory=dict)
     # For `graduation`: the last term that a model may see.
     term: int = 0
     # For `curriculum`: the major's primary key, or None for all students.
@@ -39,6 +40,8 @@ class TrainingOptions:
             return {"adjustments": self.adjustments}
         if algorithm == "priority-id3" and self.priorities:
             return {"priorities": self.priorities}
+        if algorithm == "fuzzy-c45" and self.weights:
+            return {"weights": self.weights}
         return {}
 
     @property
@@ -52,6 +55,10 @@ class TrainingOptions:
             raise RefusalError(Phrase("A term is a number from 1 to %(most)s.", most=MOST_TERMS))
         if self.priorities and "priority-id3" not in algorithms:
             raise RefusalError(Phrase("Only priority-id3 has priorities."))
+        if self.weights and "fuzzy-c45" not in algorithms:
+            raise RefusalError(Phrase("Only fuzzy-c45 has weights."))
+        if not all(0 <= each <= 1000 for each in self.weights.values()):
+            raise RefusalError(Phrase("A weight runs from 0 to 1,000."))
         if not isinstance(self.adjustments, str):
             if self.adjustments and self.adjust_for:
                 raise RefusalError(Phrase("Give the coefficients, or a class to search them for."))

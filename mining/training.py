@@ -1,7 +1,7 @@
 """Training a study's model with its held-out evaluation, and comparing algorithms on it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import pandas as pd
@@ -74,7 +74,7 @@ def learn(
 ) -> TrainedModel:
     """A model with its held-out evaluation, not yet stored. It takes this `share` of the run."""
     work.report(progress, Phrase("Learning"))
-    learner = _learner(algorithm, study)
+    learner = _learner(algorithm, study, table)
     predictor = predictor_of(learner.fit(table.frame, table.labels))
     held_out: list[pd.DataFrame] = []
     testing = Phrase("Testing on rows that the model has not seen")
@@ -91,9 +91,11 @@ def learn(
     if study.name == DEFAULT_STUDY and table.cohorts is not None:
         # Hindsight must not judge the model by these.
         evaluation["trained_cohorts"] = sorted({int(year) for year in table.cohorts.dropna()})
-    shape = profile(table.frame)
+    shape, notes = profile(table.frame), _missing_notes(table, predictor.missing_report())
+    if isinstance(predictor, Tree):
+        notes = _repeat_notes(table, predictor.repeats) + notes
     return TrainedModel(
-        **_facts(work, study, table, _missing_notes(table, predictor.missing_report())),
+        **_facts(work, study, table, notes),
         algorithm=algorithm,
         classes=predictor.classes,
         class_counts=table.labels.value_counts()[predictor.classes].tolist(),
@@ -132,7 +134,7 @@ def compare_algorithms(
     study = study_named(study_name, TrainingOptions(**options)).stages()[-1]
     table = usable_table(study)
     compared = compare(
-        {name: _learner(name, study) for name in algorithms},
+        {name: _learner(name, study, table) for name in algorithms},
         table.frame,
         table.labels,
         cohorts=table.cohorts,
@@ -147,8 +149,11 @@ def compare_algorithms(
         work.result = {"comparison": comparison.pk}
 
 
-def _learner(algorithm: str, study: Study) -> Any:
-    return make_learner(algorithm, **study.options.learner_parameters(algorithm))
+def _learner(algorithm: str, study: Study, table: StudyTable) -> Any:
+    # An attribute may have a weight and yet be left out, as one that is the same for all is.
+    weights = {key: each for key, each in study.options.weights.items() if key in table.frame}
+    options = replace(study.options, weights=weights)
+    return make_learner(algorithm, **options.learner_parameters(algorithm))
 
 
 def _progress(work: Work, start: float, end: float, step: str) -> Callable[[int, int], None]:
@@ -168,6 +173,16 @@ def _facts(work: Work, study: Study, table: StudyTable, more_notes: list[str]) -
         "notes": [*notes, *table.notes, *more_notes],
         "owner": work.run.owner,
     }
+
+
+def _repeat_notes(table: StudyTable, repeats: dict[str, str]) -> list[str]:
+    labels = {attribute.key: attribute.label for attribute in table.attributes}
+    return [
+        Phrase(
+            "%(label)s is left out: it repeats %(kept)s.", label=labels[dropped], kept=labels[kept]
+        )
+        for dropped, kept in repeats.items()
+    ]
 
 
 def _missing_notes(table: StudyTable, report: list[dict[str, Any]]) -> list[str]:

@@ -1,14 +1,16 @@
 """A stored tree, laid out for the viewer and as rules."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from gradcast.quick_text import gettext
-from mining.learners.conditions import Condition
+from mining.learners.conditions import Condition, band_names
 from mining.learners.rules import Rule, rule_at, rules
 from mining.learners.tree import Tree
+from mining.models import Forecast
 from mining.reasons import limits_of, whole_counts
-from mining.wording import ShownClass, Wording, describe_test
+from mining.wording import ShownClass, Wording, band_name, describe_test, number
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,9 @@ def _without_a_branch(tree: Tree, node: int) -> str:
     ]
     missing_stops = not tree.blends_missing and not any(each.missing for each in tests)
     missing_stops &= all(each.missing for each in tested_before)
+    if attribute in tree.ramps:
+        lacks_a_band = len(tests) < len(band_names(tree.ramps[attribute]))
+        return gettext("any other value") if lacks_a_band else ""
     if any(each.values for each in tests):
         return (
             gettext("any other value, or not known")
@@ -87,8 +92,31 @@ def worded_rules(wording: Wording, *, with_fallbacks: bool = False) -> list[Word
     return sorted(leaves, key=lambda each: -each.support) + fallbacks
 
 
-def viewer_data(wording: Wording, lit_node: int | None = None) -> dict[str, Any]:
-    """What static/gradcast/tree.js draws."""
+def worded_ramps(wording: Wording, tree: Tree) -> list[str]:
+    """Where each number that a fuzzy tree tests passes from one band to the next."""
+    return [
+        (
+            gettext("%(label)s passes from %(lower)s to %(upper)s at %(cut)s.")
+            if ramp.start == ramp.end
+            else gettext(
+                "%(label)s passes from %(lower)s to %(upper)s between %(start)s and %(end)s, "
+                "and is half of each at %(cut)s."
+            )
+        )
+        % {
+            "label": wording.labels[attribute],
+            "lower": band_name(lower),
+            "upper": band_name(upper),
+            **{name: number(value) for name, value in ramp._asdict().items()},
+        }
+        for attribute in tree.importances()
+        for ramps in [tree.ramps.get(attribute, ())]
+        for ramp, (lower, upper) in zip(ramps, pairwise(band_names(ramps)), strict=False)
+    ]
+
+
+def viewer_data(wording: Wording, forecast: Forecast | None = None) -> dict[str, Any]:
+    """What static/gradcast/tree.js draws, with the forecast's way through the tree."""
     tree: Tree = wording.model.load_predictor()
     order = [each.index for each in wording.classes]
     nodes = []
@@ -109,8 +137,14 @@ def viewer_data(wording: Wording, lit_node: int | None = None) -> dict[str, Any]
                 "children": tree.children(node),
             }
         )
+    lit = tree.path(forecast.node) if forecast and forecast.node is not None else []
+    for node, part in forecast.reasons[0].get("parts", []) if forecast else []:
+        nodes[node]["part"] = gettext("%(part)s of this forecast") % {"part": f"{part}%"}
+        if node not in lit:
+            lit.insert(0, node)  # The main path's end comes last.
     return {
         "classes": [{"name": each.name, "colour": each.colour} for each in wording.classes],
         "nodes": nodes,
-        "lit": [] if lit_node is None else tree.path(lit_node),
+        "lit": lit,
+        "ramps": worded_ramps(wording, tree),
     }

@@ -13,7 +13,7 @@ from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
 from gradcast.templatetags.display import percent
 from mining.models import TrainedModel
-from mining.tree_display import condition_in_words, viewer_data, worded_rules
+from mining.tree_display import condition_in_words, viewer_data, worded_ramps, worded_rules
 from mining.wording import Wording
 
 _LINE, _PADDING, _GAP_ACROSS, _GAP_DOWN, _LETTER = 16, 8, 40, 10, 7
@@ -31,7 +31,7 @@ def as_json(wording: Wording) -> str:
 
 
 def as_rules(wording: Wording) -> str:
-    """Exactly one rule holds for any row: a leaf's, or one for values with no branch."""
+    """One rule holds for any row or part of one: a leaf's, or one for values with no branch."""
     lines = [
         gettext("%(text)s (%(probability)s; %(matching)s of %(support)s)")
         % {
@@ -42,7 +42,13 @@ def as_rules(wording: Wording) -> str:
         }
         for rule in worded_rules(wording, with_fallbacks=True)
     ]
-    if wording.model.load_predictor().blends_missing:
+    tree = wording.model.load_predictor()
+    if tree.ramps:
+        lines.append(
+            gettext("A number between two bands follows the rules of both, each by its share.")
+        )
+        lines += worded_ramps(wording, tree)
+    if tree.blends_missing:
         lines.append(
             gettext("A row that lacks a tested value blends the rules of all that test's branches.")
         )

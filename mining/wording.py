@@ -53,10 +53,34 @@ def number(value: float) -> str:
     return repr(float(value)).removesuffix(".0")
 
 
+def band_name(band: str) -> str:
+    return {"low": gettext("low"), "medium": gettext("medium"), "high": gettext("high")}[band]
+
+
+def _describe_band(band: str, above: float | None, up_to: float | None) -> str:
+    if above is None:
+        told = gettext("%(band)s (up to about %(up_to)s)")
+    elif up_to is None:
+        told = gettext("%(band)s (above about %(above)s)")
+    else:
+        told = gettext("%(band)s (about %(above)s to %(up_to)s)")
+    return told % {
+        "band": band_name(band),
+        "above": number(above or 0),
+        "up_to": number(up_to or 0),
+    }
+
+
 def describe_test(
-    values: Sequence[str] | None, above: float | None, up_to: float | None, missing: bool
+    values: Sequence[str] | None,
+    above: float | None,
+    up_to: float | None,
+    missing: bool,
+    band: str = "",
 ) -> str:
-    """A condition without its attribute: "above 70, up to 80"."""
+    """A condition without its attribute: "above 70, up to 80", or "high (above about 80)"."""
+    if band:
+        return _describe_band(band, above, up_to)
     if values is not None:
         told = gettext(" or ").join(f"“{v}”" if _READS_AS_WORDING.search(v) else v for v in values)
     elif above is not None and up_to is not None:
@@ -149,7 +173,10 @@ class Wording:
         risk = self.risk(forecast.probabilities)
         if risk is None:
             return fact, main.evidence
-        later = reasons[reasons.index(main) :] if self.model.is_tree else [main]
+        on_path = [
+            r for r, given in zip(reasons, forecast.reasons, strict=True) if "aside" not in given
+        ]
+        later = on_path[on_path.index(main) :] if self.model.is_tree and main in on_path else [main]
         # A small last group is partly discounted, so quote the group that the risk rests on.
         group = min(
             later,
@@ -214,6 +241,15 @@ class Wording:
         )
 
     def _fact(self, reason: dict[str, Any], forecast: Forecast) -> str:
+        fact = self._own_fact(reason, forecast)
+        if "aside" not in reason:
+            return fact
+        return gettext("On another branch, which carries %(part)s of the forecast: %(fact)s") % {
+            "part": percent(reason["aside"]),
+            "fact": fact,
+        }
+
+    def _own_fact(self, reason: dict[str, Any], forecast: Forecast) -> str:
         value = forecast.inputs.get(reason["attribute"])
         if reason["attribute"] is None:
             return gettext(
@@ -242,6 +278,8 @@ class Wording:
                 "fact": fact,
                 "subjects": self._subjects,
             }
+        if "band" in test:
+            return _in_bands(fact, test, reason["shares"])
         if (test["above"] is None and test["up_to"] is None) or value == test["up_to"] == 0:
             return gettext("%(fact)s.") % {"fact": fact}
         bounds = describe_test(**test | {"missing": False})
@@ -251,6 +289,22 @@ class Wording:
             if value is None
             else gettext("%(fact)s (%(bounds)s).") % {"fact": fact, "bounds": bounds}
         )
+
+
+def _in_bands(fact: str, test: dict[str, Any], shares: dict[str, int]) -> str:
+    told = {"fact": fact, "band": describe_test(**test)}
+    for other in shares.keys() - {test["band"]}:
+        return gettext(
+            "%(fact)s, which counts %(share)s as %(band)s and %(rest)s as %(other)s."
+        ) % (
+            told
+            | {
+                "share": f"{shares[test['band']]}%",
+                "rest": f"{shares[other]}%",
+                "other": band_name(other),
+            }
+        )
+    return gettext("%(fact)s, which is %(band)s.") % told
 
 
 def how_tested(figures: dict[str, Any], study: Study) -> str:

@@ -50,6 +50,7 @@ class OptionsSerializer(serializers.Serializer):
     adjustments = _Adjustments(required=False, help_text="For corr-id3.")
     adjust_for = serializers.CharField(required=False, help_text="Search for one class's sake.")
     priorities = _Weights(required=False, help_text="For priority-id3.")
+    weights = _Weights(required=False, help_text="For fuzzy-c45.")
 
 
 class TrainingSerializer(OptionsSerializer):

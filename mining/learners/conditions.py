@@ -42,11 +42,14 @@ class Ramp(NamedTuple):
     end: float
 
 
+def band_names(ramps: tuple[Ramp, ...]) -> tuple[str, ...]:
+    return ("low", "medium", "high") if len(ramps) == 2 else ("low", "high")
+
+
 def bands_of(attribute: str, ramps: tuple[Ramp, ...]) -> list[Band]:
     """Return the conditions on a number with these ramps, lowest first."""
-    names = ("low", "medium", "high") if len(ramps) == 2 else ("low", "high")
     bounds = [None, *(ramp.cut for ramp in ramps), None]
     return [
         Band(attribute, above=above, up_to=up_to, band=name)
-        for name, above, up_to in zip(names, bounds, bounds[1:], strict=False)
+        for name, above, up_to in zip(band_names(ramps), bounds, bounds[1:], strict=False)
     ]

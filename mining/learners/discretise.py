@@ -33,6 +33,8 @@ def _fewer_starts(ordered: np.ndarray, starts: np.ndarray, n_quantiles: int) -> 
     bounds = np.concatenate(([0], starts, [len(ordered)]))
     repeats = np.diff(bounds)
     common = repeats >= COMMON_SHARE * len(ordered)
+    if common.all():
+        return starts
     edges = _round_quantiles(ordered[np.repeat(~common, repeats)], n_quantiles)
     cuts = (ordered.searchsorted(edges, side="right"), bounds[:-1][common], bounds[1:][common])
     starts = np.unique(np.concatenate(cuts))

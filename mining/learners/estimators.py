@@ -237,7 +237,9 @@ def _check_shrinkage(shrinkage: Any) -> None:
         raise ValueError(f"shrinkage must be a number of at least 0, not {shrinkage!r}.")
 
 
-def _by_attribute(kind: str, given: Any, names: Collection[str], highest: float) -> dict[str, float]:
+def _by_attribute(
+    kind: str, given: Any, names: Collection[str], highest: float
+) -> dict[str, float]:
     """Check a parameter that maps attribute names to numbers."""
     if given is None:
         return {}

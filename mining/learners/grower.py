@@ -19,7 +19,9 @@ from mining.learners.workspace import Nodes, Problem, Scratch, Shelves
 
 OUT_OF_NODES, OUT_OF_SHELF = -1, -2
 
-kernel = kernel_calling("routing.py", "tabulating.py", "pooling.py", "id3_choice.py", "c45_choice.py")
+kernel = kernel_calling(
+    "routing.py", "tabulating.py", "pooling.py", "id3_choice.py", "c45_choice.py"
+)
 
 
 def grow(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mining.learners.conditions import Ramp
+from mining.learners.conditions import Ramp, band_names
 from mining.learners.discretise import LARGEST, bin_codes, bin_ranges, round_threshold
 from mining.learners.routing import CODE, MISSING, SPILL_BITS, WHOLE
 
@@ -17,7 +17,7 @@ _CODE_OF_BIN = np.array([MISSING, *((_BAND + 1 << SPILL_BITS) + _SPILL)], CODE)
 
 def default_overlap(n_rows: int) -> float:
     """Return the share of rows on each ramp. It narrows with more rows as a kernel's width does."""
-    return float(0.9 * n_rows**-0.2)
+    return float(1.2 * n_rows**-0.2)
 
 
 def place_ramps(
@@ -52,7 +52,7 @@ def place_ramps(
 
 
 def _best_places(below: np.ndarray) -> list[int]:
-    """Return the bins that start the upper bands, where crisp bands would tell most of the class."""
+    """Return the bins that start the upper bands, where crisp bands tell most of the class."""
     n_bins = len(below) - 1
     if n_bins == 2:
         return [1]
@@ -99,6 +99,17 @@ def membership_codes(numbers: np.ndarray, ramps: tuple[Ramp, ...]) -> np.ndarray
         upper[0] = cut  # so that anything above the cut is more in the upper band
         edges += [lower, upper]
     return _CODE_OF_BIN.take(bin_codes(numbers, np.sort(np.concatenate(edges))))
+
+
+def band_shares(numbers: np.ndarray, ramps: tuple[Ramp, ...]) -> list[dict[str, int]]:
+    """Return each number's per cent in the bands that it is in. A gap is in none."""
+    codes, names = membership_codes(numbers, ramps).tolist(), band_names(ramps)
+    shares: dict[int, dict[str, int]] = {MISSING: {}}
+    for code in set(codes) - {MISSING}:
+        band, spill = divmod(code, 1 << SPILL_BITS)
+        parts = zip(names[band - 1 :], (WHOLE - spill, spill), strict=False)
+        shares[code] = {name: n for name, n in parts if n}
+    return [shares[code] for code in codes]
 
 
 def main_bands(codes: np.ndarray) -> np.ndarray:

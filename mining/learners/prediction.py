@@ -11,7 +11,15 @@ from mining.learners.conditions import Condition, Ramp, bands_of
 from mining.learners.discretise import bin_codes
 from mining.learners.encoding import category_codes
 from mining.learners.memberships import main_bands, membership_codes
-from mining.learners.routing import CODE, LAST_CODE, MISSING, Branches, blended, code_matrix, descend
+from mining.learners.routing import (
+    CODE,
+    LAST_CODE,
+    MISSING,
+    Branches,
+    blended,
+    code_matrix,
+    descend,
+)
 from mining.learners.voting import class_shares, led_by_majority
 
 if TYPE_CHECKING:

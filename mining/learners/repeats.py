@@ -15,7 +15,7 @@ from mining.learners.discretise import LARGEST
 LEAST_LIKENESS = 0.9
 LEAST_COVER = 0.75  # the part of a repeat's variation on rows where the attribute kept is known
 FEWEST_SHARED_ROWS = 12  # fewer can be alike by chance
-MOST_ROWS, MOST_VALUES = 1_000, 50
+MOST_ROWS, MOST_VALUES = 2_000, 50
 LINES_AT_ONCE = 1_000
 
 

@@ -110,6 +110,13 @@ class Tree:
         """Return the part of each row that reaches each node of a fuzzy tree, as rows x nodes."""
         return self._router.in_blocks(self._router.reach, frame)
 
+    def memberships(self, attribute: str, column: "pd.Series") -> list[dict[str, int]]:
+        """Return the per cent of each cell that is in each band of a fuzzy number."""
+        from mining.learners.columns import read_numbers
+        from mining.learners.memberships import band_shares
+
+        return band_shares(read_numbers(attribute, column), self.ramps[attribute])
+
     @cached_property
     def _router(self) -> "Router":
         from mining.learners.prediction import Router  # loads pandas and numba

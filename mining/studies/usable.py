@@ -21,7 +21,7 @@ def usable_table(study: Study) -> StudyTable:
     options, offered = study.options, study.attributes()
     named = [*options.leave_out, *options.allow_protected, *options.allow_suspect]
     _check_names(
-        [*named, *options.weighted],
+        [*named, *options.weighted, *options.weights],
         study.as_of(MOST_TERMS).attributes() if options.term else offered,
     )
     table = study.training_table(

@@ -37,7 +37,7 @@ def student_detail(request: HttpRequest, pk: int) -> HttpResponse:
     }
     if forecast:
         context |= _shown(forecast)
-        context["tree"] = forecast.model.is_tree and viewer_data(context["wording"], forecast.node)
+        context["tree"] = forecast.model.is_tree and viewer_data(context["wording"], forecast)
         context["what_if"] = WhatIfForm(forecast)
     else:
         context["is_open"] = study_named().awaiting_forecast().filter(pk=pk).exists()

@@ -6,6 +6,7 @@ import pytest
 from gradcast.errors import RefusalError
 from mining.learners import LEARNER_NAMES
 from mining.models import Comparison, Forecast, TrainedModel
+from mining.tree_export import export_model
 from mining.trial import trial_forecast
 from tests.actions import THIS_YEAR, bring, bring_history, command, finish_runs, train
 
@@ -82,6 +83,9 @@ def test_adjustment_coefficients_are_given_or_searched(cast):
         ({"adjustments": "auto", "algorithm": "c45"}, "Only corr-id3"),
         ({"adjust_for": "Astronaut"}, "No outcome is in the class"),
         ({"priorities": {"major": 1}}, "Only priority-id3"),
+        ({"weights": {"major": 1}}, "Only fuzzy-c45"),
+        ({"weights": {"major": -1}, "algorithm": "fuzzy-c45"}, "from 0 to 1,000"),
+        ({"weights": {"shoe": 1}, "algorithm": "fuzzy-c45"}, "no attribute “shoe”"),
         ({"study": "table"}, "not about your students"),
     ],
 )
@@ -149,3 +153,38 @@ def test_a_what_if_moves_the_forecast_and_stores_nothing(cast):
     assert "cannot be read" in cast.admin.browser.get(f"{page}what-if/?attribute_0=many").text
     assert cast.owner.browser.get(f"{page}what-if/").status_code == 404
     assert list(Forecast.objects.values()) == before
+
+
+def test_a_fuzzy_tree_takes_weights_names_its_repeats_and_words_its_bands(cast):
+    """Synthetic: the chance of a job rises with the grade, which a second column repeats."""
+    rows = [
+        f"E{n},{THIS_YEAR - 2},{40 + n / 2},{35 + n / 2},Law,"
+        + ("Large enterprise" if n + n % 5 * 10 > 80 else "Not employed")
+        for n in range(120)
+    ]
+    rows += [f"N{grade},{THIS_YEAR},{grade},{grade - 5},Law," for grade in (41, 68)]
+    header = "student_id,cohort,professional_grade,basic_grade,major,status"
+    bring("summary", "\n".join([header, *rows]))
+    weights = ["--weight", "professional_score=2", "--weight", "major=3"]
+    printed = command("train", "--algorithm", "fuzzy-c45", "--publish", *weights)
+    model = TrainedModel.objects.get()
+    tree = model.load_predictor()
+    assert tree.repeats == {"basic_score": "professional_score"}
+    assert "is left out: it repeats Professional course average." in printed
+
+    first = tree.ramps["professional_score"][0]
+    clear, between = cast.robot.api.get("/api/v1/forecasts/").json()["results"]
+    assert clear["reasons"][0]["text"].startswith(
+        f"Professional course average is 41, which is low (up to about {first.cut:g})."
+    )
+    (shares,) = tree.memberships("professional_score", pd.Series([68]))
+    assert len(shares) == 2
+    assert all(f"{n}% as {band}" in between["reasons"][0]["text"] for band, n in shares.items())
+
+    page = cast.admin.browser.get(Forecast.objects.latest("pk").student.get_absolute_url())
+    drawn = page.context["tree"]
+    parts = [drawn["nodes"][node]["part"] for node in sorted(drawn["lit"])]
+    assert parts == [f"{part}% of this forecast" for part in (100, *shares.values())]
+    for file_type in "txt", "svg", "dot":
+        assert "average is high (above about" in export_model(model, file_type)
+    assert f"low to medium between {first.start:g} and {first.end:g}" in export_model(model, "txt")

@@ -34,6 +34,7 @@ function card(node) {
     element("span", "", best),
     element("span", "soft", node.size),
   );
+  if (node.part) made.append(element("span", "fw-bold", node.part));
   return made;
 }
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from mining.learners import make_learner
 
 ID3_LEARNERS = ("corr-id3", "id3", "priority-id3", "correction-id3")
-TREE_LEARNERS = (*ID3_LEARNERS, "c45", "fuzzy-c45")
+THRESHOLD_LEARNERS = (*ID3_LEARNERS, "c45")
+TREE_LEARNERS = (*THRESHOLD_LEARNERS, "fuzzy-c45")
 each_id3 = pytest.mark.parametrize("learner", ID3_LEARNERS)
 each_tree = pytest.mark.parametrize("learner", TREE_LEARNERS)
 # The ID3 learners differ only in their score, so a property test shares its examples among them.

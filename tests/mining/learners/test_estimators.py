@@ -11,6 +11,7 @@ from mining.learners.tuning import inner_folds
 
 from .tables import (
     QUICK,
+    THRESHOLD_LEARNERS,
     TREE_LEARNERS,
     any_graduates,
     any_id3,
@@ -50,6 +51,10 @@ def test_an_unknown_name_lists_the_known_ones():
         ({"learner": "priority-id3", "priorities": {"score": -1}}, "at least 0"),
         ({"learner": "priority-id3", "priorities": {"english": 1}}, "no such column"),
         ({"learner": "c45", "shrinkage": None}, "at least 0"),
+        ({"learner": "fuzzy-c45", "weights": {"score": -1}}, "at least 0"),
+        ({"learner": "fuzzy-c45", "weights": {"score": np.inf}}, "infinite"),
+        ({"learner": "fuzzy-c45", "weights": {"english": 1}}, "no such column"),
+        ({"learner": "fuzzy-c45", "overlap": 2}, "0 to 1"),
     ],
 )
 def test_bad_parameters_are_named(params, message):
@@ -118,7 +123,7 @@ def test_noise_usually_gives_a_single_leaf(shrinkage):
     assert leaves.count(1) >= 30
 
 
-@each_tree
+@pytest.mark.parametrize("learner", THRESHOLD_LEARNERS)
 def test_a_clean_rule_gives_just_its_own_splits(learner):
     frame, _ = graduates(3000)
     model = fit(frame, (frame.score > 75) & frame.cadre, learner=learner)
