@@ -244,7 +244,7 @@ class Wording:
         fact = self._own_fact(reason, forecast)
         if "aside" not in reason:
             return fact
-        return gettext("On another branch, which carries %(part)s of the forecast: %(fact)s") % {
+        return gettext("%(fact)s This counts on a side branch, for %(part)s of the forecast.") % {
             "part": percent(reason["aside"]),
             "fact": fact,
         }

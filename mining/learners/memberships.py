@@ -8,6 +8,7 @@ from mining.learners.routing import CODE, MISSING, SPILL_BITS, WHOLE
 
 N_PLACES = 48  # the quantiles at which a band may end
 EVENNESS = 8.0  # the rows, in each band, that a preference for equal bands is worth
+CORE = 0.15  # the share of the low or the high band's rows that no ramp reaches
 ROUNDING = 0.1  # how far the end of a ramp may move to a round number, as a share of its length
 
 _STEPS = (np.arange(WHOLE // 2) + 0.5) / (WHOLE // 2)
@@ -32,23 +33,30 @@ def place_ramps(
     table[MISSING] = 0
     below = table.cumsum(axis=0)  # the rows under each bin, then all of them
     places = _best_places(below)
-    ranks = below.sum(axis=1) / below[-1].sum()
-
-    # A ramp runs over ranks, so that a skewed column gets a lopsided one. Two meet at most.
-    middle = ranks[places].mean()
-    starts, ends = ranks[places] - overlap / 2, ranks[places] + overlap / 2
-    starts[1:], ends[:-1] = starts[1:].clip(min=middle), ends[:-1].clip(max=middle)
+    cuts = [_cut_under(place, lowest, highest) for place in places]
+    if not overlap:
+        return tuple(Ramp(cut, cut, cut) for cut in cuts)
     typical = [highest[0], *(lowest[1:-1] / 2 + highest[1:-1] / 2), lowest[-1]]
-    bins = np.interp([starts, ends], (ranks[:-1] + ranks[1:]) / 2, np.arange(len(typical)))
-    cuts = [_cut_between(float(highest[place - 1]), float(lowest[place])) for place in places]
+    ends = _ramp_ends(below.sum(axis=1) / below[-1].sum(), places, overlap)
     ramps: list[Ramp] = []
-    for cut, next_cut, (first, last) in zip(cuts, [*cuts[1:], LARGEST], bins.T, strict=True):
-        start = end = cut
-        if overlap:
-            start = min(_rounded(_number_at(first, typical), cut), cut)
-            end = min(max(_rounded(_number_at(last, typical), cut), cut), next_cut)
-        ramps.append(Ramp(max(start, ramps[-1].end) if ramps else start, cut, end))
+    for place, cut, next_cut, (first, last) in zip(
+        places, cuts, [*cuts[1:], LARGEST], ends, strict=True
+    ):
+        start = min(_rounded(_number_at(first, typical), cut), float(highest[place - 1]), cut)
+        end = max(_rounded(_number_at(last, typical), cut), float(lowest[place]), cut)
+        ramps.append(Ramp(max(start, ramps[-1].end) if ramps else start, cut, min(end, next_cut)))
     return tuple(ramps)
+
+
+def _ramp_ends(ranks: np.ndarray, places: list[int], overlap: float) -> np.ndarray:
+    """Return where each ramp starts and ends, counted in bins.
+
+    A ramp runs over ranks, so that a skewed column gets a lopsided one. Two meet at most.
+    """
+    cuts = ranks[places]
+    limits = [CORE * cuts[0], *[cuts.mean()] * (len(cuts) - 1), 1 - CORE * (1 - cuts[-1])]
+    ends = np.maximum(cuts - overlap / 2, limits[:-1]), np.minimum(cuts + overlap / 2, limits[1:])
+    return np.interp(np.transpose(ends), (ranks[:-1] + ranks[1:]) / 2, np.arange(len(ranks) - 1))
 
 
 def _best_places(below: np.ndarray) -> list[int]:
@@ -70,17 +78,27 @@ def _merit(counts: np.ndarray) -> np.ndarray:
     return (counts * np.log(np.maximum(counts, 1))).sum(axis=1) + (EVENNESS - sizes) * np.log(sizes)
 
 
-def _cut_between(low: float, high: float) -> float:
-    """Return a round cut. Between 2 and 3 it is 2.5, since a value on the cut is half in each."""
-    cut = round_threshold(low, high)
-    middle = float(f"{low / 2 + high / 2:.12g}")
+def _cut_under(place: int, lowest: np.ndarray, highest: np.ndarray) -> float:
+    """Return a round number that parts a bin from the one below."""
+    low, high = float(highest[place - 1]), float(lowest[place])
+    inside = _between(low, lowest[place - 1], 0.25)
+    if high - low < low - inside:  # among dense values, 74 serves as well as 74.01
+        return round_threshold(inside, high)
+    # Between 2 and 3 it is 2.5, since a value on the cut would be half in each band.
+    cut, middle = round_threshold(low, high), float(f"{low / 2 + high / 2:.12g}")
     return middle if cut == low < middle < high < LARGEST else cut
 
 
 def _number_at(place: float, typical: list[float]) -> float:
     index = min(int(place), len(typical) - 2)
-    part = place - index
-    return float(typical[index] * (1 - part) + typical[index + 1] * part)
+    return _between(typical[index], typical[index + 1], place - index)
+
+
+def _between(first: float, second: float, part: float) -> float:
+    """Return the number that part of the way from one to the other, with no overflow."""
+    if first == second:
+        return float(first)
+    return float(first) * (1 - float(part)) + float(second) * float(part)
 
 
 def _rounded(end: float, cut: float) -> float:

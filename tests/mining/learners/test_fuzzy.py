@@ -198,7 +198,7 @@ def test_reasons_are_true_of_the_row_and_add_up_to_its_forecast(training, foreca
         for reason in (each for each in reasons if each["test"]):
             assert any(
                 vars(tree.condition(node)) == fields_of_test(reason)
-                and sum(reason["counts"]) == round(tree.counts[node].sum(), 9).round()
+                and np.allclose(reason["counts"], tree.counts[node], rtol=0, atol=1.01)
                 for node in list(parts)[1:]
             )
 
