@@ -6,9 +6,11 @@ from mining.learners.conditions import Ramp, band_names
 from mining.learners.discretise import LARGEST, bin_codes, bin_ranges, round_threshold
 from mining.learners.routing import CODE, MISSING, SPILL_BITS, WHOLE
 
-N_PLACES = 48  # the quantiles at which a band may end
+N_PLACES = 64  # the quantiles at which a band may end
 EVENNESS = 8.0  # the rows, in each band, that a preference for equal bands is worth
 CORE = 0.15  # the share of the low or the high band's rows that no ramp reaches
+STEP_EVIDENCE = 15.0  # the log-likelihood that a cut must gain close by, to be taken for a step
+GRADUAL = 0.6  # up to this share of two bands' difference may lie close by their cut
 ROUNDING = 0.1  # how far the end of a ramp may move to a round number, as a share of its length
 
 _STEPS = (np.arange(WHOLE // 2) + 0.5) / (WHOLE // 2)
@@ -37,7 +39,9 @@ def place_ramps(
     if not overlap:
         return tuple(Ramp(cut, cut, cut) for cut in cuts)
     typical = [highest[0], *(lowest[1:-1] / 2 + highest[1:-1] / 2), lowest[-1]]
-    ends = _ramp_ends(below.sum(axis=1) / below[-1].sum(), places, overlap)
+    ranks, bounds = below.sum(axis=1) / below[-1].sum(), [0, *places, len(lowest)]
+    softness = [_softness(below, ranks, *bounds[i : i + 3], overlap) for i in range(len(places))]
+    ends = _ramp_ends(ranks, places, overlap * np.array(softness))
     ramps: list[Ramp] = []
     for place, cut, next_cut, (first, last) in zip(
         places, cuts, [*cuts[1:], LARGEST], ends, strict=True
@@ -48,7 +52,28 @@ def place_ramps(
     return tuple(ramps)
 
 
-def _ramp_ends(ranks: np.ndarray, places: list[int], overlap: float) -> np.ndarray:
+def _softness(
+    below: np.ndarray, ranks: np.ndarray, start: int, place: int, end: int, overlap: float
+) -> float:
+    """Return 1 if the classes change gradually across a cut, down to 0 if they change all at once.
+
+    A pass mark is such a step: the rows right beside it differ as much as the whole bands do.
+    """
+    if not (below[place] * (below[-1] - below[place])).any():  # no class is on both sides
+        return 0.0
+    first, last = ranks.searchsorted([ranks[place] - overlap / 4, ranks[place] + overlap / 4])
+    near = np.diff(below[[min(max(first, start), place - 1), place, min(last, end)]], axis=0)
+    likelihoods = _log_likelihood(np.vstack([near, near.sum(axis=0)]))
+    if not near.any(axis=1).all() or likelihoods @ [1, 1, -1] < STEP_EVIDENCE:
+        return 1.0
+    near_gap, whole_gap = (
+        np.abs(np.diff(sides / sides.sum(axis=1, keepdims=True), axis=0)).sum()
+        for sides in (near, np.diff(below[[start, place, end]], axis=0))
+    )
+    return float(np.interp(near_gap, [whole_gap * GRADUAL, whole_gap], [1, 0]))
+
+
+def _ramp_ends(ranks: np.ndarray, places: list[int], overlap: np.ndarray) -> np.ndarray:
     """Return where each ramp starts and ends, counted in bins.
 
     A ramp runs over ranks, so that a skewed column gets a lopsided one. Two meet at most.
@@ -74,8 +99,13 @@ def _best_places(below: np.ndarray) -> list[int]:
 
 def _merit(counts: np.ndarray) -> np.ndarray:
     """Return each band's log-likelihood, with a reward for its size."""
-    sizes = counts.sum(axis=1)
-    return (counts * np.log(np.maximum(counts, 1))).sum(axis=1) + (EVENNESS - sizes) * np.log(sizes)
+    return np.asarray(_log_likelihood(counts) + EVENNESS * np.log(counts.sum(axis=1)))
+
+
+def _log_likelihood(counts: np.ndarray) -> np.ndarray:
+    """Return that of each line's rows under the line's own class shares."""
+    shares = np.maximum(counts, 1) / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    return np.asarray((counts * np.log(shares)).sum(axis=1))
 
 
 def _cut_under(place: int, lowest: np.ndarray, highest: np.ndarray) -> float:

@@ -144,11 +144,20 @@ def test_ramps_are_finite_and_in_order_for_any_numbers(numbers, overlap):
     assert points == sorted(points)
 
 
-def test_bands_meet_where_the_class_changes_and_overlap_by_the_share_asked_for():
-    numbers = np.arange(0, 100, 0.1).round(1)
-    ramps = place_ramps(numbers, np.digitize(numbers, [15, 60]), 3, 0.2)
-    assert np.ravel(ramps) == pytest.approx([5, 15, 25, 50, 60, 70], abs=1.5)
+def test_a_gradual_change_gets_the_overlap_asked_for():
+    numbers = np.arange(0, 100, 0.02).round(2)
+    labels = (np.random.default_rng(0).uniform(0, 100, len(numbers)) < numbers).astype(int)
+    ramps = place_ramps(numbers, labels, 2, 0.2)
+    assert [ramp.end - ramp.start for ramp in ramps] == pytest.approx([20, 20], abs=2)
     assert default_overlap(100_000) < 0.15 < 0.5 < default_overlap(40)
+
+
+@pytest.mark.parametrize("exceptions", [0, 0.1])
+def test_bands_meet_sharply_at_a_pass_mark(exceptions):
+    numbers = np.arange(0, 100, 0.1).round(1)
+    labels = np.digitize(numbers, [15, 60]) + (np.random.default_rng(0).random(1000) < exceptions)
+    ramps = place_ramps(numbers, labels % 3, 3, 0.3)
+    assert np.ravel(ramps) == pytest.approx([15] * 3 + [60] * 3, abs=3.5)
 
 
 def parts_of(tree, row, node=0, part=1.0):
