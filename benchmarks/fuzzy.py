@@ -20,7 +20,7 @@ from benchmarks.learner import (
 from mining.learners import make_learner
 
 HELD_OUT_ROWS = 2_000
-N_INDICATORS, N_SEEDS = 300, 10
+N_INDICATORS, N_SEEDS = 300, 20
 VARIANTS: dict[str, dict[str, Any]] = {"optimised": {}, "plain": {"optimised": False}}
 
 
@@ -59,10 +59,13 @@ def quality() -> list[dict[str, Any]]:
 def held_out(learner: Any, frame: pd.DataFrame, labels: np.ndarray) -> dict[str, float]:
     """Fit on all but the last rows, and judge on those."""
     train, test = slice(-HELD_OUT_ROWS), slice(-HELD_OUT_ROWS, None)
+    taken = seconds(partial(learner.fit, frame[train], labels[train]))
+    forecast = pd.DataFrame(learner.predict_proba(frame[test]), columns=learner.classes_)
+    forecast = forecast.reindex(columns=np.unique(labels), fill_value=0)  # a class may be unseen
     return {
-        "ms": 1000 * seconds(partial(learner.fit, frame[train], labels[train])),
+        "ms": 1000 * taken,
         "accuracy": learner.score(frame[test], labels[test]),
-        "log loss": floored_log_loss(labels[test], learner.predict_proba(frame[test])),
+        "log loss": floored_log_loss(labels[test], forecast.to_numpy()),
     }
 
 
