@@ -1,6 +1,6 @@
 """Grades as a table of attempts, and the attempt that counts for each course."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,12 @@ from django.db.models import Q
 
 from courses.models import Course, Grade, GradeWord, Meaning
 from courses.terms import attempt_order, term_order
-from gradcast.frames import read_columns, read_frame
+from gradcast.frames import read_columns
 
 _PASSING = [Meaning.CREDIT, Meaning.EXEMPT]
 # Bounds memory, whatever the size of the installation.
 _STUDENTS_AT_ONCE = 10_000
+_WIDEST_RANGE = 1.2
 
 
 def in_parts(students: list[int]) -> Iterator[list[int]]:
@@ -31,32 +32,54 @@ def read_attempts(
     `in_time` adds `term` and `attempt`, as ranks in time. A grade without a term has term -1.
     """
     numbers = ["student", "course", "score", "word", "credits"]
-    stored = Grade.objects.filter(only or Q(), student__among=students)
+    stored = Grade.objects.filter(only or Q(), _at_least(students))
     grades = read_columns(stored, numbers, ["term", "attempt"] * in_time)
-    grades = grades.astype({"student": int, "course": int})
-    words = read_frame(GradeWord.objects.all(), "pk", "meaning", "score").set_index("pk")
-    usual_credits = dict(Course.objects.exclude(credits=None).values_list("pk", "credits"))
+    words = list(GradeWord.objects.values_list("pk", "meaning", "score"))
+    word, score = grades["word"].to_numpy(), grades["score"].to_numpy(copy=True)
 
-    def with_meaning(*meanings: str) -> pd.Series:
-        return grades["word"].isin(words.index[words["meaning"].isin(meanings)].astype(float))
+    def with_meaning(*meanings: str) -> np.ndarray:
+        return np.isin(word, [pk for pk, meaning, _ in words if meaning in meanings])
 
-    score = grades["score"].fillna(grades["word"].map(words["score"].astype(float).to_dict()))
-    grades["score"] = score.astype(float).mask(with_meaning(Meaning.DEFERRED))
-    grades["passed"] = (grades["score"] >= pass_mark) | with_meaning(*_PASSING)
-    grades["missed"] = with_meaning(Meaning.MISSED)
-    if grades["credits"].hasnans:
-        grades["credits"] = grades["credits"].fillna(
-            grades["course"].map(usual_credits).astype(float)
-        )
+    unscored = np.isnan(score)
+    score[unscored] = _looked_up(word[unscored], {pk: worth for pk, _, worth in words})
+    score[with_meaning(Meaning.DEFERRED)] = np.nan
+    course, credits = grades["course"].to_numpy(int), grades["credits"].to_numpy(copy=True)
+    if (unknown := np.isnan(credits)).any():
+        usual = dict(Course.objects.exclude(credits=None).values_list("pk", "credits"))
+        credits[unknown] = _looked_up(course[unknown], usual)
+    columns = {
+        "student": grades["student"].to_numpy(int),
+        "course": course,
+        "score": score,
+        "credits": credits,
+        "passed": (score >= pass_mark) | with_meaning(*_PASSING),
+        "missed": with_meaning(Meaning.MISSED),
+    }
     if in_time:
-        grades["attempt"] = _ranks(grades["attempt"], attempt_order)
-        grades["term"] = _ranks(grades["term"], term_order)
-    return grades[grades["score"].notna() | with_meaning(*_PASSING, Meaning.FAILED)]
+        columns["attempt"] = _ranks(grades["attempt"], attempt_order)
+        columns["term"] = _ranks(grades["term"], term_order)
+    has_result = ~np.isnan(score) | with_meaning(*_PASSING, Meaning.FAILED)
+    is_kept = has_result & np.isin(columns["student"], students)
+    return pd.DataFrame({name: values[is_kept] for name, values in columns.items()}, copy=False)
+
+
+def _at_least(students: list[int]) -> Q:
+    """A range of keys is much quicker to read than a list, if few others lie in it."""
+    if students and max(students) - min(students) < len(students) * _WIDEST_RANGE:
+        return Q(student__gte=min(students), student__lte=max(students))
+    return Q(student__among=students)
+
+
+def _looked_up(keys: np.ndarray, numbers: Mapping[int, float | None]) -> np.ndarray:
+    distinct, positions = np.unique(keys, return_inverse=True)
+    return np.array([numbers.get(each) for each in distinct.tolist()], dtype=float)[positions]
 
 
 def counted(attempts: pd.DataFrame, attempt_rule: str, key: Sequence[str]) -> pd.DataFrame:
     """One attempt for each key, such as student and course. It has passed if any of them has."""
     repeats = attempts[attempts.duplicated(list(key), keep=False)]
+    if repeats.empty:
+        return attempts
     if attempt_rule == "best":
         # A pass without a score is better than a fail with one.
         order = np.lexsort([repeats["score"].fillna(-1), repeats["passed"]])
@@ -69,11 +92,13 @@ def counted(attempts: pd.DataFrame, attempt_rule: str, key: Sequence[str]) -> pd
 
 
 def weighted_means(results: pd.DataFrame, by: list[str], weights: pd.Series | float) -> pd.Series:
-    parts = results[[*by, "score"]].assign(weight=weights, points=results["score"] * weights)
-    groups = parts.groupby(by)
-    sums = groups[["points", "weight"]].sum()
+    scores = results["score"].to_numpy()
+    terms = np.broadcast_arrays(scores * np.asarray(weights), weights, scores, 1.0)
+    sums = pd.DataFrame(np.stack(terms).T).groupby([results[name].to_numpy() for name in by]).sum()
+    points, weight, total, count = sums.to_numpy().T
     # Courses without credit still give an average where there are no others.
-    return (sums["points"] / sums["weight"]).fillna(groups["score"].mean()).round(2)
+    means = np.divide(points, weight, out=total / count, where=weight > 0)
+    return pd.Series(means.round(2), sums.index.set_names(by))
 
 
 def credit_weights(results: pd.DataFrame, among: list[str]) -> pd.Series:

@@ -1,5 +1,6 @@
 """Each student's averages, from all their attempts, and as they stood after each term."""
 
+import numpy as np
 import pandas as pd
 from django.db.models import Q
 
@@ -21,19 +22,19 @@ def course_averages(
     scored = results[results["score"].notna()]
     weights = credit_weights(scored, ["student"]) if by_credit else pd.Series(1.0, scored.index)
 
-    def average(of: pd.DataFrame) -> pd.Series:
-        return weighted_means(of, ["student"], weights[of.index])
+    type_of = dict(Course.objects.values_list("pk", "type"))
+    courses, distinct = pd.factorize(scored["course"].to_numpy())
+    types = np.array([type_of.get(each) for each in distinct.tolist()], dtype=object)
 
-    def of_type(kind: str) -> pd.DataFrame:
-        return scored[
-            scored["course"].isin(
-                list(Course.objects.filter(type=kind).values_list("pk", flat=True))
-            )
-        ]
+    def average(is_in: np.ndarray) -> pd.Series:
+        if not is_in.any():
+            return pd.Series(np.nan, failed.index)
+        return weighted_means(scored[is_in], ["student"], weights[is_in])
 
-    columns = {kind: average(of_type(kind)) for kind in CourseType.values}
     failed = (~results["passed"]).groupby(results["student"]).sum()
-    return pd.DataFrame({**columns, "overall": average(scored), "failed": failed})
+    columns = {kind: average((types == kind)[courses]) for kind in CourseType.values}
+    overall = average(np.ones(len(scored), dtype=bool))
+    return pd.DataFrame({**columns, "overall": overall, "failed": failed})
 
 
 def term_results(students: list[int], *, by_credit: bool, pass_mark: float) -> pd.DataFrame:

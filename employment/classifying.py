@@ -1,5 +1,6 @@
 """Deriving the forecast class of reported outcomes."""
 
+import numpy as np
 import pandas as pd
 from django.db.models import QuerySet
 
@@ -55,7 +56,7 @@ def classify(
 
 
 def first_known(*columns: pd.Series) -> pd.Series:
-    known = columns[0]
+    known = columns[0].to_numpy(dtype=object)
     for column in columns[1:]:
-        known = known.where(known.notna(), column)
-    return known
+        known = np.where(pd.isna(known), column.reindex(columns[0].index).to_numpy(object), known)
+    return pd.Series(known, columns[0].index, dtype=object, copy=False)

@@ -2,6 +2,7 @@
 
 from datetime import date
 from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from employment.models import (
     SummaryRules,
 )
 from employment.models.summaries import NUMBER_BEHIND
-from gradcast.frames import each_distinct, insert_frame, read_frame, with_none
+from gradcast.frames import each_distinct, insert_frame, object_array, read_frame, with_none
 from graduates.models import Award, AwardWeight, Student
 from graduates.models.students import COUNTED_STANDINGS
 
@@ -38,8 +39,9 @@ def refresh_summaries(students: list[int] | None, *, only_spells: bool = False) 
         _replace(Spell, part, counted.drop(columns=["outcome_id", "standing"]))
         if not only_spells:
             latest = spells[spells["until"].isna()].set_index("student_id").reindex(part)
-            summaries = _summarise(part, rules).assign(**latest[_OF_LATEST])
-            _replace(Summary, part, summaries.reset_index(names="student_id"))
+            outcomes = {name: latest[name].to_numpy() for name in _OF_LATEST}
+            summaries = {"student_id": part} | _summarise(part, rules) | outcomes
+            _replace(Summary, part, pd.DataFrame(summaries))
 
 
 def _replace(model: type[Spell | Summary], students: list[int], rows: pd.DataFrame) -> None:
@@ -52,26 +54,29 @@ def averages_under(rules: SummaryRules, students: list[int], only: Q | None = No
     return course_averages(students, **rules.for_averages(), only=only).reindex(students)
 
 
-def _summarise(students: list[int], rules: SummaryRules) -> pd.DataFrame:
+def _summarise(students: list[int], rules: SummaryRules) -> dict[str, Any]:
+    """A Summary's columns, but for those of the outcome."""
     averages = averages_under(rules, students)
-    summaries = averages.drop(columns="failed").add_suffix("_score")
-    summaries["failed_courses"] = averages["failed"].astype("Int64")
+    failed = averages.pop("failed")
+    summaries = {f"{kind}_score": scores.to_numpy(float) for kind, scores in averages.items()}
+    summaries["failed_courses"] = failed.astype("Int64").array
     summaries["degree_due_on"] = _degree_due(students, rules)
     summaries["competition_points"] = _competition_points(students)
 
-    given = read_frame(GivenSummary.objects.filter(student__among=students), "pk", *NUMBER_BEHIND)
-    only_summary = summaries.index.isin(given["pk"]) & summaries["failed_courses"].isna()
-    given = given.set_index("pk").reindex(students).fillna("")
-    for band, number in NUMBER_BEHIND.items():
-        summaries[number] = summaries[number].fillna(pd.to_numeric(given[band], errors="coerce"))
+    stored = GivenSummary.objects.filter(student__among=students)
+    given = {pk: bands for pk, *bands in stored.values_list("pk", *NUMBER_BEHIND)}
+    only_summary = np.isin(students, list(given)) & failed.isna().to_numpy()
+    nothing = [""] * len(NUMBER_BEHIND)
+    texts = np.array([given.get(pk, nothing) for pk in students], dtype=object).T
+    for (band, number), text in zip(NUMBER_BEHIND.items(), texts, strict=True):
+        values = summaries[number]
+        values = np.where(np.isnan(values), pd.to_numeric(text, errors="coerce"), values)
         if band == "competition_ability":
             # No award means no points, except where a summary file is all that is known.
-            no_award = summaries[number].isna() & given[band].eq("") & ~only_summary
-            summaries[number] = summaries[number].mask(no_award, 0)
+            values[np.isnan(values) & (text == "") & ~only_summary] = 0
         names, cuts = zip(*rules.cuts(band), strict=True)
-        reached = [summaries[number] >= cut for cut in cuts]
-        summaries[band] = np.select(reached, names, given[band].to_numpy(dtype=object))
-
+        summaries[number] = values
+        summaries[band] = np.select([values >= cut for cut in cuts], names, text)
     return summaries
 
 
@@ -98,7 +103,7 @@ def _spells(students: list[int]) -> pd.DataFrame:
     )
 
 
-def _degree_due(students: list[int], rules: SummaryRules) -> pd.Series:
+def _degree_due(students: list[int], rules: SummaryRules) -> np.ndarray:
     @cache
     def last_day(enrolled_on: date, years: float | None) -> date:
         months = round((years or rules.usual_years) * 12) + rules.grace_months
@@ -106,11 +111,14 @@ def _degree_due(students: list[int], rules: SummaryRules) -> pd.Series:
 
     enrolled = Student.objects.among(students).exclude(enrolled_on=None)
     rows = enrolled.values_list("pk", "enrolled_on", "programme_years")
-    return pd.Series({pk: last_day(*facts) for pk, *facts in rows}, dtype=object)
+    return object_array(map({pk: last_day(*facts) for pk, *facts in rows}.get, students))
 
 
-def _competition_points(students: list[int]) -> pd.Series:
+def _competition_points(students: list[int]) -> np.ndarray:
     awards = read_frame(Award.objects.filter(student__among=students), "student", "level", "points")
+    if awards.empty:
+        return np.full(len(students), np.nan)
     by_scale = awards["level"].map(AwardWeight.scale()).astype(float)
     points = awards["points"].astype(float).fillna(by_scale)
-    return points.groupby(awards["student"].astype(int)).sum().round(2).reindex(students)
+    totals = points.groupby(awards["student"].astype(int)).sum()
+    return np.asarray(totals.round(2).reindex(students))

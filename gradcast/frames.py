@@ -7,6 +7,7 @@ as the model's attributes (`major_id`). That keeps IDs as text and whole numbers
 import io
 import json
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,24 +23,33 @@ _SQLITE_PARAMETERS = 999  # The lowest limit that a build may have.
 
 def objects(values: Iterable[Any], index: pd.Index | None = None) -> pd.Series:
     """A series that keeps each value exactly as given."""
-    return pd.Series(np.fromiter(values, dtype=object), index=index, dtype=object)
+    return pd.Series(object_array(values), index=index, dtype=object, copy=False)
+
+
+def object_array(values: Iterable[Any]) -> np.ndarray:
+    return np.fromiter(values, dtype=object)
 
 
 def with_none(values: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
     """Plain objects, with None wherever pandas has a missing value of its own."""
-    return values.astype(object).where(values.notna(), None)
+    cells = values.astype(object).to_numpy(copy=True)
+    cells[pd.isna(cells)] = None
+    if isinstance(values, pd.Series):
+        return pd.Series(cells, values.index, dtype=object, name=values.name, copy=False)
+    return pd.DataFrame(cells, values.index, values.columns, dtype=object, copy=False)
 
 
 def each_distinct(values: pd.Series, convert: Callable[[Any], Any]) -> pd.Series:
     """Convert a column by converting each distinct value once. None stays None."""
     codes, distinct = pd.factorize(values)
-    converted = objects([*map(convert, distinct.tolist()), None]).to_numpy()
-    return pd.Series(converted[codes], index=values.index, dtype=object)
+    converted = object_array([*map(convert, distinct.tolist()), None])
+    return pd.Series(converted[codes], index=values.index, dtype=object, copy=False)
 
 
 def read_frame(queryset: QuerySet[Any], *fields: str, **renamed: str) -> pd.DataFrame:
-    rows = list(queryset.values_list(*fields, *renamed.values()))
-    return pd.DataFrame(rows, columns=[*fields, *renamed], dtype=object)
+    rows, names = queryset.values_list(*fields, *renamed.values()), [*fields, *renamed]
+    cells = object_array(chain.from_iterable(rows)).reshape(-1, len(names))
+    return pd.DataFrame(cells, columns=names, dtype=object, copy=False)
 
 
 def read_columns(queryset: QuerySet[Any], numbers: list[str], texts: list[str]) -> pd.DataFrame:

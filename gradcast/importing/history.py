@@ -13,7 +13,7 @@ import pandas as pd
 from django.apps import apps
 from django.db.models import Model
 
-from gradcast.frames import objects
+from gradcast.frames import object_array
 
 FORMAT = 1
 
@@ -54,7 +54,7 @@ def pack_frames(facts: dict[str, Any], **frames: pd.DataFrame) -> bytes:
         archive.writestr("facts.json", json.dumps({"format": FORMAT, "frames": columns, **facts}))
         for name, frame in frames.items():
             for position, (_, values) in enumerate(frame.items()):
-                stored, codes = _encode(values)
+                stored, codes = _encode(values.to_numpy(dtype=object))
                 archive.writestr(f"{name}/{position}.json", json.dumps(stored))
                 archive.writestr(f"{name}/{position}.codes", codes.astype("<i4").tobytes())
     return packed.getvalue()
@@ -75,8 +75,8 @@ def unpack_frames(packed: bytes) -> tuple[dict[str, Any], dict[str, pd.DataFrame
     return facts, frames
 
 
-def _encode(values: pd.Series) -> tuple[dict[str, Any], np.ndarray]:
-    if len(values) and isinstance(values.iloc[0], dict):
+def _encode(values: np.ndarray) -> tuple[dict[str, Any], np.ndarray]:
+    if len(values) and isinstance(values[0], dict):
         codes, distinct = np.arange(len(values)), values.tolist()
     else:
         codes, found = pd.factorize(values)
@@ -89,4 +89,4 @@ def _encode(values: pd.Series) -> tuple[dict[str, Any], np.ndarray]:
 
 def _decode(stored: dict[str, Any], differences: np.ndarray) -> pd.Series:
     distinct = map(date.fromisoformat, stored["values"]) if stored["dates"] else stored["values"]
-    return pd.Series(objects([*distinct, None]).to_numpy()[differences.cumsum()], dtype=object)
+    return pd.Series(object_array([*distinct, None])[differences.cumsum()], dtype=object)

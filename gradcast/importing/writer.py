@@ -10,6 +10,7 @@ from django.db.models import Field, JSONField, Max, Model
 from gradcast.frames import (
     each_distinct,
     insert_frame,
+    object_array,
     objects,
     read_frame,
     update_frame,
@@ -19,6 +20,8 @@ from gradcast.importing.history import Step
 
 # Bounds the stored rows that are in memory to compare with, here and when undoing.
 _ROWS_AT_ONCE = 170_000
+# Arrays of objects. For a few rows, each step on a series would cost more than the queries do.
+_Columns = dict[str, np.ndarray]
 
 
 class Writer:
@@ -68,6 +71,8 @@ class Writer:
         """
         only_fill = list(rows.columns) if self.limited else only_fill
         named = rows[rows[key].notna()]
+        if named.empty:
+            return objects([None] * len(rows), rows.index)
         distinct = with_none(named.groupby(key, sort=False, as_index=False).last())
         ids, _, _ = self._write(model, distinct, [key], (), only_fill)
         return each_distinct(rows[key], dict(zip(distinct[key], ids, strict=True)).__getitem__)
@@ -89,90 +94,102 @@ class Writer:
     ) -> tuple[pd.Series, np.ndarray, np.ndarray]:
         fields = {field.attname: field for field in model._meta.concrete_fields}
         pk = model._meta.pk.attname
-        rows = rows.assign(**{name: _or_default(rows[name], fields[name]) for name in key})
-        given = [c for c in rows.columns if c in key or c in together or rows[c].notna().any()]
+        columns = {name: values.to_numpy(dtype=object) for name, values in rows.items()}
+        columns |= {name: _or_default(columns[name], fields[name]) for name in key}
+        given = [c for c in columns if c in key or c in together or pd.notna(columns[c]).any()]
         candidates = model._default_manager.filter(
-            **{f"{key[0]}__among": rows[key[0]].unique().tolist()}
+            **{f"{key[0]}__among": pd.unique(columns[key[0]]).tolist()}
         )
-        stored = read_frame(candidates.order_by(), *dict.fromkeys([pk, *given]))
-        positions = _positions_in(stored, rows, key)
+        names = list(dict.fromkeys([pk, *given]))
+        found = read_frame(candidates.order_by(), *names).to_numpy()
+        stored = dict(zip(names, found.T, strict=True))
+        positions = _positions_in(stored, columns, key)
         is_new = positions < 0
 
-        before = stored.iloc[positions[~is_new]].set_axis(rows.index[~is_new])
-        after = _merged(before, rows[~is_new][given], fields, together, only_fill)
-        differs = (before.to_numpy() != after.to_numpy()).any(axis=1)
-        created = self._create(model, rows[is_new])
-        if differs.any() and not self.preview:
-            update_frame(model, after[differs].drop(columns=[k for k in key if k != pk]))
+        before = _rows(stored, positions[~is_new])
+        again = _rows({name: columns[name] for name in given}, ~is_new)
+        after = _merged(before, again, fields, together, only_fill)
+        differs = np.any([before[name] != after[name] for name in names], axis=0)
+        created = self._create(model, _rows(columns, is_new), rows.index[is_new])
         if len(created) or differs.any():
-            self.steps.append(Step(model, key, together, created, before[differs], after[differs]))
+            labels = rows.index[~is_new][differs]
+            old, new = (_frame(_rows(each, differs), labels) for each in (before, after))
+            if differs.any() and not self.preview:
+                update_frame(model, new.drop(columns=[k for k in key if k != pk]))
+            self.steps.append(Step(model, key, together, created, old, new))
 
         ids = np.empty(len(rows), dtype=object)
-        ids[is_new], ids[~is_new] = created[pk].to_numpy(), before[pk].to_numpy()
+        ids[is_new], ids[~is_new] = created[pk].to_numpy(), before[pk]
         is_changed = np.zeros(len(rows), dtype=bool)
         is_changed[~is_new] = differs
         return pd.Series(ids, index=rows.index, dtype=object), is_new, is_changed
 
-    def _create(self, model: type[Model], rows: pd.DataFrame) -> pd.DataFrame:
+    def _create(self, model: type[Model], columns: _Columns, labels: pd.Index) -> pd.DataFrame:
         pk = model._meta.pk.attname
-        nothing = objects([None] * len(rows), rows.index)
-        created = pd.DataFrame(
-            {
-                field.attname: _or_default(rows.get(field.attname, nothing), field)
-                for field in model._meta.concrete_fields
-                if not field.generated and (field.attname != pk or pk in rows)
-            }
-        )
+        nothing = np.full(len(labels), None)
+        created = {
+            field.attname: _or_default(columns.get(field.attname, nothing), field)
+            for field in model._meta.concrete_fields
+            if not field.generated and (field.attname != pk or pk in columns)
+        }
         stored = model._default_manager.all()
-        if self.preview or created.empty:
-            ids: Any = range(-1, -1 - len(created), -1)
+        if self.preview or labels.empty:
+            ids: Any = range(-1, -1 - len(labels), -1)
         else:
             highest = stored.aggregate(highest=Max("pk"))["highest"] or 0
-            insert_frame(model, created)
+            insert_frame(model, _frame(created, labels))
             # Nobody else is writing, so the IDs above the old highest are these rows', in order.
             ids = stored.filter(pk__gt=highest).order_by("pk").values_list("pk", flat=True)
-        return created if pk in rows else created.assign(**{pk: objects(ids, created.index)})
+        return _frame(created if pk in columns else created | {pk: object_array(ids)}, labels)
 
 
-def _or_default(values: pd.Series, field: Field) -> pd.Series:
+def _rows(columns: _Columns, which: np.ndarray) -> _Columns:
+    return {name: values[which] for name, values in columns.items()}
+
+
+def _frame(columns: _Columns, labels: pd.Index) -> pd.DataFrame:
+    cells = np.stack(list(columns.values())).T
+    return pd.DataFrame(cells, labels, list(columns), dtype=object, copy=False)
+
+
+def _or_default(values: np.ndarray, field: Field) -> np.ndarray:
     default = field.get_default()
     if default is None:
         return values
-    filled = values.to_numpy(dtype=object, copy=True)
     # A choice's default is an enum member, which must be stored as its plain value.
-    filled[values.isna().to_numpy()] = objects([getattr(default, "value", default)]).to_numpy()
-    return pd.Series(filled, index=values.index, dtype=object)
+    return np.where(pd.isna(values), object_array([getattr(default, "value", default)]), values)
 
 
-def _positions_in(stored: pd.DataFrame, rows: pd.DataFrame, key: Sequence[str]) -> np.ndarray:
+def _positions_in(stored: _Columns, rows: _Columns, key: Sequence[str]) -> np.ndarray:
     """For each row, where its key is among the stored rows, or -1."""
-    if stored.empty:
-        return np.full(len(rows), -1)
-    identity = np.zeros(len(stored) + len(rows), dtype=np.int64)
+    stored_count, count = len(stored[key[0]]), len(rows[key[0]])
+    if not stored_count:
+        return np.full(count, -1)
+    identity = np.zeros(stored_count + count, dtype=np.int64)
     for name in key:
         codes, distinct = pd.factorize(np.concatenate([stored[name], rows[name]]))
         identity = pd.factorize(identity * (len(distinct) + 1) + codes + 1)[0]
-    return pd.Index(identity[: len(stored)]).get_indexer(identity[len(stored) :])
+    return pd.Index(identity[:stored_count]).get_indexer(identity[stored_count:])
 
 
 def _merged(
-    stored: pd.DataFrame,
-    given: pd.DataFrame,
+    stored: _Columns,
+    given: _Columns,
     fields: dict[str, Field],
     together: Sequence[str],
     only_fill: Sequence[str],
-) -> pd.DataFrame:
+) -> _Columns:
     merged = stored.copy()
-    replaced_whole = given[list(together)].notna().any(axis=1)
+    replaced_whole = np.any([pd.notna(given[name]) for name in together], axis=0)
     for name, values in given.items():
         if isinstance(fields[name], JSONField):
             pairs = zip(stored[name], values, strict=True)
-            merged[name] = objects(({**old, **(new or {})} for old, new in pairs), stored.index)
+            merged[name] = object_array({**old, **(new or {})} for old, new in pairs)
         elif name in together:
-            merged[name] = _or_default(values, fields[name]).where(replaced_whole, stored[name])
+            merged[name] = np.where(replaced_whole, _or_default(values, fields[name]), stored[name])
         elif name in only_fill:
-            is_empty = stored[name].isna() | stored[name].eq("")
-            merged[name] = values.where(is_empty & values.notna(), stored[name])
+            is_empty = pd.isna(stored[name]) | (stored[name] == "")
+            merged[name] = np.where(is_empty & pd.notna(values), values, stored[name])
         else:
-            merged[name] = values.where(values.notna(), stored[name])
+            merged[name] = np.where(pd.notna(values), values, stored[name])
     return merged
