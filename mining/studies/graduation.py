@@ -94,7 +94,10 @@ class GraduationStudy(RecordsStudy):
     def stages(self) -> list[Study]:
         """One for each term that enough earlier students of both kinds have reached."""
         labels = pd.Series(dict(self._finished().values_list("pk", F("timeliness"))), dtype=object)
-        known = self._terms.known(labels.index.tolist())
+        self._terms.finished = labels.index.tolist()
+        # In one pass with those to forecast, whose grades lie among the others'.
+        waiting = self.awaiting_forecast().values_list("pk", flat=True)
+        known = self._terms.known(list({*self._terms.finished, *waiting})).loc[labels.index]
         if len(labels) >= self.fewest_rows and not known.any():
             raise RefusalError(
                 Phrase(
@@ -127,11 +130,12 @@ class GraduationStudy(RecordsStudy):
     def waiting_values(self, attributes: Sequence[Attribute]) -> pd.DataFrame:
         """Only those who have come this far, or a later term would seem never to be known."""
         waiting = list(self.awaiting_forecast().values_list("pk", flat=True))
-        return self.values(self._this_far(waiting), attributes)
+        return self.values(Student.objects.among(self._this_far(waiting)), attributes)
 
     def training_table(self, attributes: Sequence[Attribute]) -> StudyTable:
-        finished = list(self._finished().values_list("pk", flat=True))
-        students = self._this_far(finished).annotate(timeliness=timeliness())
+        finished = self._finished()
+        ids = self._terms.finished or list(finished.values_list("pk", flat=True))
+        students = finished.among(self._this_far(ids))
         # By intake: a late student's year of graduation would itself say that they were late.
         by_intake = students.exclude(enrolled_on=None).exists()
         cohort = "enrolled_on__year" if by_intake else "cohort_id"
@@ -159,6 +163,6 @@ class GraduationStudy(RecordsStudy):
     def _finished(self) -> StudentQuerySet:
         return Student.objects.annotate(timeliness=timeliness()).filter(is_final())
 
-    def _this_far(self, students: list[int]) -> StudentQuerySet:
+    def _this_far(self, students: list[int]) -> list[int]:
         known = self._terms.known(students)
-        return Student.objects.among(known.index[known >= self._last_term].tolist())
+        return list(known.index[known >= self._last_term].tolist())

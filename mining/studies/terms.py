@@ -20,6 +20,8 @@ class Terms:
 
     def __init__(self) -> None:
         self._read = pd.DataFrame({"known": []})
+        # Those whose outcome was final when the stages were chosen.
+        self.finished: list[int] = []
 
     def known(self, students: list[int]) -> pd.Series:
         """How many terms each has a result for."""
