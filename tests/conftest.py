@@ -1,3 +1,4 @@
+import gc
 import os
 from email import message_from_bytes, policy
 from importlib import import_module
@@ -24,6 +25,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # As in gradcast.wsgi: every full collection would otherwise walk all the libraries' objects.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def need(found, what):
@@ -67,6 +74,9 @@ def reinstall(new_installation):
     def restore():
         with transaction.atomic(), connection.cursor() as cursor:
             for table, (columns, rows) in new_installation.items():
+                cursor.execute(f"SELECT * FROM {table} LIMIT {len(rows) + 1}")
+                if cursor.fetchall() == rows:
+                    continue
                 cursor.execute(f"DELETE FROM {table}")
                 names = ", ".join(map(connection.ops.quote_name, columns))
                 marks = ", ".join(["%s"] * len(columns))

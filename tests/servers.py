@@ -61,11 +61,12 @@ class Postgres:
     def url(self, database: str = "postgres") -> str:
         return f"postgres://gradcast@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self) -> str:
+    def new_database(self, like: str = "template1") -> str:
+        """A copy of another database, given by name or URL."""
         name = f"gradcast_{uuid.uuid4().hex}"
         with closing(psycopg2.connect(self.url())) as connection:
             connection.autocommit = True
-            connection.cursor().execute(f"CREATE DATABASE {name}")
+            connection.cursor().execute(f"CREATE DATABASE {name} TEMPLATE {like.split('/')[-1]}")
         return self.url(name)
 
     def _run(self, program: str, *arguments: str) -> None:

@@ -4,6 +4,14 @@ from axe_playwright_python.sync_playwright import Axe
 from django.utils import translation
 from playwright.sync_api import expect
 
+# Ignores the presses that are left over once the control has the focus, until asked if it has.
+_HOLD_ON_ARRIVAL = """control => {
+    const hasFocus = () => control === document.activeElement;
+    const hold = press => hasFocus() && press.preventDefault();
+    addEventListener("keydown", hold, true);
+    return () => hasFocus() && !removeEventListener("keydown", hold, true);
+}"""
+
 
 class Visitor:
     """Names controls by their English text, which it translates as the site does."""
@@ -36,11 +44,13 @@ class Visitor:
         control.wait_for()
         handle = control.element_handle()
         is_before = handle.evaluate("c => c.compareDocumentPosition(document.activeElement) === 4")
-        key = "Shift+Tab" if is_before else "Tab"
-        for _ in range(400):
-            if handle.evaluate("c => c === document.activeElement"):
+        # Several presses at a time, as Chromium would draw the page anew after each single one.
+        keys = "+".join(["Shift"] * is_before + ["Tab"] * 8)
+        arrived = handle.evaluate_handle(_HOLD_ON_ARRIVAL)
+        for _ in range(50):
+            if arrived.evaluate("arrived => arrived()"):
                 return
-            self.page.keyboard.press(key)
+            self.page.keyboard.press(keys)
         raise AssertionError(f"The keyboard does not reach {control}")
 
     def activate(self, control, key="Enter"):

@@ -25,19 +25,42 @@ def redis():
         yield server
 
 
+@pytest.fixture(scope="session")
+def migrated_folder(tmp_path_factory):
+    """Migrating takes seconds, so it is done once for each way to run, and copied."""
+    with Deployment(tmp_path_factory.mktemp("migrated")) as site:
+        site.run("export_records", "graduates")
+        return site.home
+
+
+@pytest.fixture(scope="session")
+def migrated_settings(tmp_path_factory, postgres):
+    settings = production_settings(postgres.new_database(), "")
+    with Deployment(tmp_path_factory.mktemp("migrated"), **settings) as site:
+        site.start_services("migrate")
+        assert site.processes["migrate"].wait() == 0
+    return settings
+
+
 @pytest.fixture
-def embedded(tmp_path):
+def never_run(tmp_path):
+    """Embedded, with nothing in its data folder."""
     with Deployment(tmp_path / "home", **LEASE) as site:
         yield site
 
 
 @pytest.fixture
-def production(tmp_path, postgres, redis):
+def embedded(never_run, migrated_folder):
+    shutil.copytree(migrated_folder, never_run.home, dirs_exist_ok=True)
+    return never_run
+
+
+@pytest.fixture
+def production(tmp_path, postgres, redis, migrated_settings):
     """docker-compose.yml's services, without the containers."""
-    settings = production_settings(postgres.new_database(), redis.url)
+    database = postgres.new_database(like=migrated_settings["DATABASE_URL"])
+    settings = migrated_settings | {"DATABASE_URL": database, "REDIS_URL": redis.url}
     with Deployment(tmp_path / "home", **settings, **LEASE) as site:
-        site.start_services("migrate")
-        assert site.processes["migrate"].wait() == 0
         yield site
 
 
@@ -60,7 +83,9 @@ def page():
     names = ("chromium", "chromium-browser", "google-chrome")
     chromium = need(next(filter(None, map(shutil.which, names)), None), "Chromium")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        # Without a graphics card, Chromium would spend more on imitating one than on the pages.
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        page = browser.new_page(reduced_motion="reduce")
         page.set_default_timeout(60_000)
         faults = []
         page.on("pageerror", faults.append)

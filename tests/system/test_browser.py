@@ -77,14 +77,14 @@ def read_the_curriculum_and_a_late_warning(page, url):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def test_the_demo_on_a_phone_with_its_tree_and_studies(embedded, page):
-    embedded.serve("--demo")
+def test_the_demo_on_a_phone_with_its_tree_and_studies(never_run, page):
+    never_run.serve("--demo")
     page.set_viewport_size({"width": 375, "height": 740})
-    sign_in(page, embedded, "admin", DEMO_PASSWORD)
+    sign_in(page, never_run, "admin", DEMO_PASSWORD)
     paths = ["/", "/students/", "/students/1/", "/imports/", "/imports/2/", "/runs/", "/models/"]
     paths += ["/week/", "/approvals/", "/reports/", "/reports/associations/", "/office/caseloads/"]
     for path in [*paths, "/models/1/"]:
-        page.goto(embedded.url + path)
+        page.goto(never_run.url + path)
         assert page.get_by_text("These records are synthetic").is_visible()
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
 
@@ -97,10 +97,10 @@ def test_the_demo_on_a_phone_with_its_tree_and_studies(embedded, page):
     nodes.first.click()
     assert nodes.count() == 1
 
-    read_the_curriculum_and_a_late_warning(page, embedded.url)
-    page.goto(f"{embedded.url}/api/v1/docs/")
+    read_the_curriculum_and_a_late_warning(page, never_run.url)
+    page.goto(f"{never_run.url}/api/v1/docs/")
     page.get_by_text("/api/v1/forecasts/").first.wait_for()
-    assert not (embedded.home / "gradcast.sqlite3").exists()
+    assert not (never_run.home / "gradcast.sqlite3").exists()
 
 
 def test_comparing_algorithms_a_model_card_and_a_what_if(embedded, page, tmp_path):

@@ -44,12 +44,12 @@ def test_the_main_job_on_real_graduates(embedded, reference_data, name, has_sign
     assert served == {}
 
 
-def test_commands_that_start_together_share_one_new_data_folder(embedded):
+def test_commands_that_start_together_share_one_new_data_folder(never_run):
     for name in "abc":
-        embedded.start(name, embedded.command_line("create_account", name, "--role", "api"))
-    assert [embedded.processes[name].wait() for name in "abc"] == [0, 0, 0]
+        never_run.start(name, never_run.command_line("create_account", name, "--role", "api"))
+    assert [never_run.processes[name].wait() for name in "abc"] == [0, 0, 0]
     for private in ("secret.key", "encryption.key", "gradcast.sqlite3"):
-        assert (embedded.home / private).stat().st_mode & 0o077 == 0
+        assert (never_run.home / private).stat().st_mode & 0o077 == 0
 
 
 def test_a_refusal_is_a_message_and_exit_status_one(embedded):
@@ -58,7 +58,7 @@ def test_a_refusal_is_a_message_and_exit_status_one(embedded):
     assert "too few outcomes" in done.stderr
 
 
-def test_the_wheel_runs_outside_the_checkout(embedded, tmp_path):
+def test_the_wheel_runs_outside_the_checkout(never_run, tmp_path):
     target = tmp_path / "site-packages"
     install = ["install", "--quiet", "--no-deps", "--no-build-isolation", "--target", target, ROOT]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True)
@@ -72,7 +72,7 @@ def test_the_wheel_runs_outside_the_checkout(embedded, tmp_path):
         printed = subprocess.check_output(
             [target / "bin" / "gradcast", *arguments],
             cwd=tmp_path,
-            env=embedded.environment | {"PYTHONPATH": str(target)},
+            env=never_run.environment | {"PYTHONPATH": str(target)},
         )
     assert json.loads(printed) == [str(target / "gradcast" / "__init__.py"), 200, 200]
 

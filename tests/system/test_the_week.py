@@ -13,8 +13,9 @@ from tests.system.browsing import Visitor
 
 
 @pytest.fixture(scope="module")
-def prepared(tmp_path_factory):
+def prepared(tmp_path_factory, migrated_folder):
     with Deployment(tmp_path_factory.mktemp("prepared")) as site:
+        shutil.copytree(migrated_folder, site.home, dirs_exist_ok=True)
         site.run("make_demo", "--students", 400)
         site.run("train", "--publish")
         site.make_admin()
