@@ -134,11 +134,15 @@ def _pace_of(year: int | None, base_risk: float) -> float:
     """Of the whole cohort, whoever is shown: by its own pace, no major could lag behind."""
     cohort = Listing.objects.counted().filter(cohort_id=year)
     is_open = Q(outcome_class_id=None) | Q(placed=False)
-    steps = cohort.filter(is_open).values_list(Cast(F("risk") * _RISK_STEPS, IntegerField()))
-    alike = list(steps.annotate(n=Count("*"), mean=Avg("risk")).order_by())
-    chances = _chances([risk for *_, risk in alike], base_risk)
-    sizes = np.array([count for _, count, _ in alike])
-    return final_rates.pace_of(chances, sizes, cohort.filter(placed=True).count())
+    steps = cohort.values_list(Cast(F("risk") * _RISK_STEPS, IntegerField())).annotate(
+        n_placed=Count("pk", filter=Q(placed=True)),
+        n_open=Count("pk", filter=is_open),
+        mean=Avg("risk", filter=is_open),
+    )
+    groups = list(steps.order_by())
+    chances = _chances([risk for *_, count, risk in groups if count], base_risk)
+    sizes = np.array([count for *_, count, _ in groups if count])
+    return final_rates.pace_of(chances, sizes, sum(placed for _, placed, *_ in groups))
 
 
 @dataclass
@@ -182,6 +186,9 @@ def _mean_chances(listed: ListingQuerySet, waiting: int, model: TrainedModel) ->
     scattered = listed.filter(rank__lte=Listing.UNKNOWN).alias(place=F("pk") * _SCATTER % _WORD)
     sample = scattered.filter(place__lt=_WORD * _SAMPLE // max(waiting, _SAMPLE))
     keys = list(sample.values_list("pk", flat=True))
-    forecasts = Forecast.objects.filter(study=DEFAULT_STUDY, model=model, student__among=keys)
-    chances = list(forecasts.filter(withdrawn_at=None).values_list("probabilities", flat=True))
+    # Asked for the model too, PostgreSQL would read all of its forecasts.
+    forecasts = Forecast.objects.filter(study=DEFAULT_STUDY, student__among=keys, withdrawn_at=None)
+    chances = [
+        each for by, each in forecasts.values_list("model", "probabilities") if by == model.pk
+    ]
     return np.mean(chances, axis=0) if chances else np.array(model.class_counts) / model.rows

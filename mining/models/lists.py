@@ -59,6 +59,13 @@ class Listing(models.Model):
         indexes = [
             models.Index(fields=["rank", "student", "cohort_id", "is_counted", "placed", "risk"]),
             models.Index(fields=["late_risk"], condition=Q(late_risk__isnull=False), name="warned"),
+            models.Index(fields=["student"], condition=Q(is_counted=False), name="not_counted"),
+            # All that Monday's list reads, of those who are not SETTLED.
+            models.Index(
+                fields=["cohort_id", "student", "placed", "risk", "failed_courses", "search_text"],
+                condition=Q(is_counted=True, rank__lt=3.0),
+                name="unsettled",
+            ),
             models.Index(fields=["name", "student", "cohort_id", "is_counted"]),
             models.Index(fields=["number", "student", "cohort_id", "is_counted"]),
         ]

@@ -12,7 +12,8 @@ from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from employment import counselling, review
+from employment import review
+from employment.models import Case
 from gradcast.accounts.access import account_of, for_office
 from gradcast.accounts.models import Account
 from gradcast.audit import audit
@@ -77,7 +78,10 @@ def student_list(request: HttpRequest, name: str) -> HttpResponseBase:
 
 def _weeks_work(account: Account) -> dict[str, Any]:
     """What waits for an answer, whatever the list is filtered by."""
-    due = of_visible_students(counselling.steps_due_by(end_of_week()), account)
+    # Leaving out the few who are away spares a join with all the others.
+    away = Listing.objects.filter(is_counted=False).values("pk")
+    steps = Case.objects.filter(next_step_on__lte=end_of_week()).exclude(pk__in=away)
+    due = of_visible_students(steps, account)
     first = list(due.order_by("next_step_on", "pk")[:_FOLLOW_UPS_LISTED])
     prefetch_related_objects(first, "student")
     returned = of_visible_students(review.returned(), account).select_related("student")
