@@ -54,6 +54,7 @@ INSTALLED_APPS = [
     "employment",
     "mining",
     "postings",
+    "partnerships",
     "gradcast.admin_site.RecordsAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -76,11 +77,13 @@ IMPORTERS = {
     "outcomes": "employment.importers.outcomes.OutcomesImporter",
     "summary": "employment.importers.summary.SummaryImporter",
     "postings": "postings.importer.PostingsImporter",
+    "partnerships": "partnerships.importing.importer.PartnershipsImporter",
 }
 STUDIES = {
     "employment": "mining.studies.employment.EmploymentStudy",
     "graduation": "mining.studies.graduation.GraduationStudy",
     "curriculum": "mining.studies.curriculum.CurriculumStudy",
+    "partnerships": "partnerships.study.PartnershipStudy",
     "table": "mining.studies.uploaded.TableStudy",
 }
 REPORTS = {
@@ -103,7 +106,7 @@ DAILY_JOBS = [
     "postings.surveys.due_reminders",
 ]
 # Each adds its own synthetic records to a demo, once the students are there.
-DEMO_FILLERS = ["postings.demo.fill"]
+DEMO_FILLERS = ["postings.demo.fill", "partnerships.demo.fill"]
 
 # Empty for none, "default", or the name or folder of a model. It needs the `semantic` extra.
 SENTENCE_MODEL = env.str("GRADCAST_SENTENCE_MODEL", "")
@@ -130,6 +133,8 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "gradcast.middleware.ExplainRefusals",
 ]
+# The form that edits a scheme has nine fields for each of up to 500 indicators.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5_000
 ROOT_URLCONF = "gradcast.urls"
 WSGI_APPLICATION = "gradcast.wsgi.application"
 TEMPLATES = [

@@ -24,6 +24,7 @@ api = [
     path("", include("employment.api.urls")),
     path("", include("mining.api.urls")),
     path("", include("postings.api")),
+    path("", include("partnerships.api.views")),
 ]
 
 urlpatterns = [
@@ -47,6 +48,7 @@ urlpatterns = [
     path("", include("employment.urls")),
     path("", include("mining.urls")),
     path("", include("postings.urls")),
+    path("", include("partnerships.urls")),
     path("api/v1/", include((api, "api"))),
     # One sign-in page, with one set of rules.
     path(

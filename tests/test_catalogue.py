@@ -24,7 +24,7 @@ def test_every_text_is_translated_and_compiled(tmp_path):
         "courses",
         "employment",
         "mining",
-        "postings",
+        "postings", "partnerships",
         "templates",
     ):
         shutil.copytree(

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.http import Http404
 from rest_framework import exceptions, views
 from rest_framework.response import Response
@@ -21,6 +22,8 @@ def error_body(code: str, message: str, fields: Any = None) -> dict[str, Any]:
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, RefusalError):
         error = Conflict(str(error))
+    elif isinstance(error, ValidationError):
+        error = exceptions.ValidationError(error.messages)
     elif isinstance(error, Http404):
         error = exceptions.NotFound()
     response = views.exception_handler(error, context)
@@ -37,6 +40,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
 
 
 def _flatten(detail: Any, name: str = "") -> dict[str, list[str]]:
+    if isinstance(detail, list) and any(isinstance(each, dict) for each in detail):
+        detail = dict(enumerate(detail))
     if not isinstance(detail, dict):
         return {name or "non_field_errors": [str(text) for text in detail]}
     flat: dict[str, list[str]] = {}

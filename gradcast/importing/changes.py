@@ -1,6 +1,6 @@
 """Describing what an import changes, old beside new, for people to read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -56,8 +56,15 @@ class _Labels:
     def _find(self, model: Any, pk: Any) -> str:
         for step in self._steps:
             if step.model is model and (made := step.created[step.created[step.pk] == pk]).size:
-                return str(model(**made.iloc[0].to_dict()))
+                return self._unsaved(model, made.iloc[0].to_dict(), step.key)
         return str(model._default_manager.get(pk=pk))
+
+    def _unsaved(self, model: Any, row: dict[str, Any], key: Sequence[str]) -> str:
+        """What its key links to may be just as new, and in a preview is not stored."""
+        fields = [each for each in model._meta.concrete_fields if each.attname in key]
+        if any(each.related_model for each in fields):
+            return ": ".join(filter(None, (self.of(each, row[each.attname]) for each in fields)))
+        return str(model(**row))
 
 
 def _changes_in(step: Step, labels: _Labels) -> Iterator[dict[str, str]]:

@@ -44,7 +44,7 @@ class Importer:
     kind: ClassVar[str]
     label: ClassVar["StrOrPromise"]
     description: ClassVar["StrOrPromise"]
-    columns: ClassVar[Sequence[Column]]
+    columns: Sequence[Column]
     # The record that one row makes, and the columns that tell two of them apart after `resolve`.
     model: ClassVar[type[Model]]
     key: ClassVar[Sequence[str]]

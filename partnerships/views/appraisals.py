@@ -1,0 +1,102 @@
+"""A year's ranking, and one partnership's appraisal."""
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.views.decorators.http import require_POST
+
+from gradcast.accounts.access import account_of, for_full_admins, for_office
+from gradcast.charts import Chart
+from gradcast.paging import page_of
+from graduates.models.students import of_visible_students
+from partnerships.editing import set_year_closed, year_fault
+from partnerships.models import AppraisalYear, Grade, Partnership
+from partnerships.results import appraisals_for, ranking, results_of
+from partnerships.workbook import workbook_download
+
+_STUDENTS_SHOWN = 30
+
+
+def chosen_year(request: HttpRequest, years: list[int]) -> int:
+    """The one in the address, or else the latest of these, or else this one."""
+    asked = request.GET.get("year", "")
+    if asked.isdecimal() and len(asked) == 4 and not year_fault(int(asked)):
+        return int(asked)
+    return max(years, default=timezone.localdate().year)
+
+
+def _tabs(years: list[int], chosen: int) -> list[int]:
+    """Last year and this one can always be begun."""
+    this_year = timezone.localdate().year
+    return sorted({*years, chosen, this_year - 1, this_year}, reverse=True)
+
+
+@for_office
+def partnership_list(request: HttpRequest) -> HttpResponseBase:
+    account = account_of(request)
+    years = list(AppraisalYear.objects.values_list("year", flat=True))
+    year = chosen_year(request, years)
+    if "export" in request.GET:
+        return workbook_download(account, year)
+    results = ranking(account, year)
+    page = page_of(request, results)
+    listed = [each.appraisal.partnership_id for each in page]
+    before = results_of(appraisals_for(account).filter(year=year - 1, partnership__in=listed))
+    earlier = {each.appraisal.partnership_id: each.score for each in before if each.score.grade}
+    unappraised = Partnership.objects.visible_to(account).exclude(appraisals__year=year)
+    context = {
+        "year": year,
+        "years": _tabs(years, year),
+        "stored_year": AppraisalYear.objects.filter(year=year).first(),
+        "page": page,
+        "rows": [(each, earlier.get(each.appraisal.partnership_id)) for each in page],
+        "counts": [(g, sum(each.score.grade == g for each in results)) for g in Grade.values],
+        "waiting": _in_order(unappraised.running_in(year)),
+        "not_running": _in_order(unappraised.exclude(pk__in=unappraised.running_in(year))),
+    }
+    return render(request, "partnerships/list.html", context)
+
+
+def _in_order(partnerships: QuerySet[Partnership]) -> QuerySet[Partnership]:
+    return partnerships.select_related("employer").order_by("employer__name", "name")
+
+
+@for_office
+def partnership_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    account = account_of(request)
+    partnership = get_object_or_404(Partnership.objects.visible_to(account), pk=pk)
+    history = results_of(appraisals_for(account).filter(partnership=partnership).order_by("year"))
+    years = [each.appraisal.year_id for each in history]
+    year = chosen_year(request, years)
+    ranked = ranking(account, year) if year in years else []
+    students = of_visible_students(partnership.participants.all(), account).select_related("student")
+    context = {
+        "partnership": partnership,
+        "year": year,
+        "years": _tabs(years, year),
+        "result": next((each for each in ranked if each.appraisal.partnership_id == pk), None),
+        "graded": sum(bool(each.rank) for each in ranked),
+        "history": history,
+        "chart": Chart(
+            gettext("Score over the years"),
+            [(gettext("Score"), [each.score.total if each.score.grade else None for each in history])],
+            categories=list(map(str, years)),
+            marks=["lines"],
+        ),
+        "has_several_schemes": len({each.score.scheme.pk for each in history}) > 1,
+        "participants": page_of(request, students.order_by("-student__cohort", "student__number"), _STUDENTS_SHOWN),
+        "may_edit": account.is_admin and Partnership.objects.editable_by(account).filter(pk=pk).exists(),
+        "is_closed": AppraisalYear.objects.filter(year=year, is_closed=True).exists(),
+    }
+    return render(request, "partnerships/detail.html", context)
+
+
+@require_POST
+@for_full_admins
+def close_year(request: HttpRequest, year: int) -> HttpResponse:
+    get_object_or_404(AppraisalYear, year=year)
+    set_year_closed(year=year, closed="open" not in request.POST, by=account_of(request))
+    return redirect(f"{reverse('partnerships')}?year={year}")
