@@ -40,7 +40,7 @@ def place_ramps(
         return tuple(Ramp(cut, cut, cut) for cut in cuts)
     typical = [highest[0], *(lowest[1:-1] / 2 + highest[1:-1] / 2), lowest[-1]]
     ranks, bounds = below.sum(axis=1) / below[-1].sum(), [0, *places, len(lowest)]
-    softness = [_softness(below, ranks, *bounds[i : i + 3], overlap) for i in range(len(places))]
+    softness = [_softness(below, ranks, bounds[i : i + 3], overlap) for i in range(len(places))]
     ends = _ramp_ends(ranks, places, overlap * np.array(softness))
     ramps: list[Ramp] = []
     for place, cut, next_cut, (first, last) in zip(
@@ -52,13 +52,13 @@ def place_ramps(
     return tuple(ramps)
 
 
-def _softness(
-    below: np.ndarray, ranks: np.ndarray, start: int, place: int, end: int, overlap: float
-) -> float:
+def _softness(below: np.ndarray, ranks: np.ndarray, bounds: list[int], overlap: float) -> float:
     """Return 1 if the classes change gradually across a cut, down to 0 if they change all at once.
 
     A pass mark is such a step: the rows right beside it differ as much as the whole bands do.
+    `bounds` are the bins that start the two bands, and the one after them.
     """
+    start, place, end = bounds
     if not (below[place] * (below[-1] - below[place])).any():  # no class is on both sides
         return 0.0
     first, last = ranks.searchsorted([ranks[place] - overlap / 4, ranks[place] + overlap / 4])
