@@ -132,7 +132,7 @@ def test_pages_have_no_english_left(browser):
         *(comparison.result_url, comparison.get_absolute_url()),
     ]
     names = "XLSX XLS ODS CSV TSV SVG DOT JSON AUC ROC Quinlan Law Art Maths file"
-    allowed = {*names.split(), "corr", "priority", "correction", "ensemble"}
+    allowed = {*names.split(), "corr", "priority", "correction", "fuzzy", "ensemble"}
     for address in addresses:
         main = re.search(r"<main.*</main>", browser.get(address).text, re.DOTALL)[0]
         text = strip_tags(re.sub(r"<script.*?</script>|&\w+;", "", main, flags=re.DOTALL))
