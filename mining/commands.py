@@ -81,4 +81,4 @@ class TrainingCommand(GradcastCommand):
                 for each in model.by_term()
             ),
         ]
-        self.stdout.write("\n".join(lines))
+        self.stdout.write("\n".join(filter(None, lines)))

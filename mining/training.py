@@ -59,7 +59,7 @@ def train(
         store(work, lead, earlier)
         if publish:
             make_published(lead, work.run.owner)
-        work.result = {"model": lead.pk}
+        work.result = dict.fromkeys(filter(None, [stages[-1].page]), 0) | {"model": lead.pk}
 
 
 def learn(
@@ -78,15 +78,20 @@ def learn(
     predictor = predictor_of(learner.fit(table.frame, table.labels))
     held_out: list[pd.DataFrame] = []
     testing = Phrase("Testing on rows that the model has not seen")
-    evaluation = evaluate(
-        learner,
-        table.frame,
-        table.labels,
-        cohorts=table.cohorts,
-        groups=table.groups,
-        folds=study.folds,
-        on_progress=_progress(work, progress + share / 4, progress + share, testing),
-        on_backtest=held_out.append,
+    evaluation = (
+        {}
+        if table.is_formula
+        else evaluate(
+            learner,
+            table.frame,
+            table.labels,
+            cohorts=table.cohorts,
+            groups=table.groups,
+            together=table.together,
+            folds=study.folds,
+            on_progress=_progress(work, progress + share / 4, progress + share, testing),
+            on_held_out=held_out.append,
+        )
     )
     if study.name == DEFAULT_STUDY and table.cohorts is not None:
         # Hindsight must not judge the model by these.
@@ -105,7 +110,10 @@ def learn(
         importances=list(predictor.importances().items()),
         evaluation=evaluation,
         sweep=getattr(learner, "sweep_", None),
-        rate_backtest=study.backtest_rates(table, held_out[0]) if held_out else None,
+        rate_backtest=study.backtest_rates(table, held_out[0])
+        if evaluation.get("method") == "backtest"
+        else None,
+        findings=study.findings(table, held_out[0]) if held_out else {},
         profile=shape,
         # Publishing measures it.
         drift=[] if publish else drift(shape, study.waiting_values(table.attributes)),
@@ -133,11 +141,14 @@ def compare_algorithms(
     work.report(0.05, Phrase("Gathering the records"))
     study = study_named(study_name, TrainingOptions(**options)).stages()[-1]
     table = usable_table(study)
+    if table.is_formula:
+        raise RefusalError(table.caveat)
     compared = compare(
         {name: _learner(name, study, table) for name in algorithms},
         table.frame,
         table.labels,
         cohorts=table.cohorts,
+        together=table.together,
         on_progress=_progress(work, 0.1, 0.95, Phrase("Testing each algorithm on the same folds")),
     )
     with work.committing():
@@ -151,7 +162,7 @@ def compare_algorithms(
 
 def _learner(algorithm: str, study: Study, table: StudyTable) -> Any:
     # An attribute may have a weight and yet be left out, as one that is the same for all is.
-    weights = {key: each for key, each in study.options.weights.items() if key in table.frame}
+    weights = {key: each for key, each in study.weights().items() if key in table.frame}
     options = replace(study.options, weights=weights)
     return make_learner(algorithm, **options.learner_parameters(algorithm))
 

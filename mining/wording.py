@@ -130,7 +130,7 @@ class Wording:
             )
             % {"labels": ", ".join(each.label for each in withheld)}
         )
-        weak = not self.model.beats_base_rate and gettext(
+        weak = self.model.is_weak and gettext(
             "This model is no better than the base rate. On %(unit)s it had not seen, "
             "it did no better than giving all the same chances, so do not use its "
             "forecasts to tell %(unit)s apart."
@@ -322,7 +322,8 @@ def how_tested(figures: dict[str, Any], study: Study) -> str:
 
 def verdict(wording: Wording) -> str:
     """How far the model can be trusted, in a sentence or two."""
-    figures = wording.model.evaluation
+    if not (figures := wording.model.evaluation):
+        return ""
     base_rate, (low, high) = figures["base_rate"], figures["accuracy_interval"]
     return gettext(
         "%(tested)s, it named the right outcome for %(accuracy)s (likely %(low)s "

@@ -56,7 +56,9 @@ def _salaries(employers: list[int], years: list[int]) -> dict[Any, list[float | 
         student__standing__in=COUNTED_STANDINGS,
     )
     salaries = defaultdict(list)
-    for employer, year, salary in hired.values_list("employer", "student__cohort", "monthly_salary"):
+    for employer, year, salary in hired.values_list(
+        "employer", "student__cohort", "monthly_salary"
+    ):
         salaries[employer, year].append(salary)
     return salaries
 

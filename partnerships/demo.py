@@ -42,7 +42,9 @@ def synthetic_appraisals(partners: int, last_year: int, seed: int) -> pd.DataFra
     for code, usual in _USUAL.items():
         value = usual * np.exp(0.4 * commitment + random.normal(0, 0.35, count))
         rows[code] = value.round(-3 if usual > 1_000 else 0)
-    rows["satisfaction"] = (3.8 + 0.2 * commitment + random.normal(0, 0.5, count)).clip(1, 5).round(1)
+    rows["satisfaction"] = (
+        (3.8 + 0.2 * commitment + random.normal(0, 0.5, count)).clip(1, 5).round(1)
+    )
     rows["disputes"] = random.poisson(0.8, count).clip(max=10)
     liking = 1.6 * np.log1p(rows["internship_places"]) + 1.5 * rows["satisfaction"]
     liking += random.normal(0, 0.25, count)
@@ -60,7 +62,9 @@ def fill(seed: int, say: Listener) -> None:
     import_synthetic("partnerships", rows, say)
     partnerships = list(Partnership.objects.order_by("pk"))
     for year in range(last_year - _YEARS + 1, last_year + 2):
-        students = Student.objects.filter(cohort=year).order_by("pk")[: _PARTNERS * _STUDENTS_A_YEAR]
+        students = Student.objects.filter(cohort=year).order_by("pk")[
+            : _PARTNERS * _STUDENTS_A_YEAR
+        ]
         Participant.objects.bulk_create(
             Participant(partnership=partnerships[turn % _PARTNERS], student=each)
             for turn, each in enumerate(students)

@@ -14,7 +14,14 @@ from gradcast.errors import RefusalError
 from gradcast.spelling import fold
 from graduates.models.students import FIRST_YEAR, of_visible_students
 from partnerships.computed import computed_values
-from partnerships.models import Appraisal, AppraisalYear, Indicator, Participant, Partnership, Scheme
+from partnerships.models import (
+    Appraisal,
+    AppraisalYear,
+    Indicator,
+    Participant,
+    Partnership,
+    Scheme,
+)
 from partnerships.results import appraisals_for
 
 
@@ -26,7 +33,9 @@ def year_fault(year: int) -> str:
 
 
 def closed_year(year: int) -> str:
-    return gettext("The appraisal of %(year)s is closed. Open it again to change it.") % {"year": year}
+    return gettext("The appraisal of %(year)s is closed. Open it again to change it.") % {
+        "year": year
+    }
 
 
 def not_their_college() -> str:
@@ -36,7 +45,11 @@ def not_their_college() -> str:
 def save_partnership(*, partnership: Partnership, employer: str, by: Account) -> None:
     if by.limited_at and partnership.college_id not in by.college_ids:
         raise ValidationError(not_their_college())
-    if partnership.starts_on and partnership.ends_on and partnership.ends_on < partnership.starts_on:
+    if (
+        partnership.starts_on
+        and partnership.ends_on
+        and partnership.ends_on < partnership.starts_on
+    ):
         raise ValidationError(gettext("It cannot end before it starts."))
     with writing_records():
         partnership.employer = Employer.named({employer})[employer]
@@ -106,19 +119,27 @@ def delete_appraisal(*, appraisal: Appraisal, by: Account) -> None:
 def set_year_closed(*, year: int, closed: bool, by: Account) -> None:
     """Closing freezes the computed values, so that later records leave the year's grades alone."""
     with writing_records():
-        if not AppraisalYear.objects.filter(year=year, is_closed=not closed).update(is_closed=closed):
+        if not AppraisalYear.objects.filter(year=year, is_closed=not closed).update(
+            is_closed=closed
+        ):
             return
         appraisals = list(appraisals_for(None).filter(year=year))
         for each, values in zip(appraisals, computed_values(appraisals), strict=True):
             each.frozen = values if closed else {}
         Appraisal.objects.bulk_update(appraisals, ["frozen"], batch_size=200)
-        action = gettext_noop("Closed a year's appraisal") if closed else gettext_noop("Opened a year's appraisal again")
+        action = (
+            gettext_noop("Closed a year's appraisal")
+            if closed
+            else gettext_noop("Opened a year's appraisal again")
+        )
         audit(by, action, str(year))
 
 
 def _check_values(scheme: Scheme, values: Mapping[str, float | None]) -> None:
     known = set(Indicator.objects.values_list("code", flat=True))
-    faults = [gettext("There is no indicator “%(code)s”.") % {"code": c} for c in values.keys() - known]
+    faults = [
+        gettext("There is no indicator “%(code)s”.") % {"code": c} for c in values.keys() - known
+    ]
     faults += [
         each.off_the_scale(value)
         for each in scheme.criteria

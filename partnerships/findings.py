@@ -48,5 +48,6 @@ def disagreements_for(account: Account, model: TrainedModel) -> list[dict[str, A
     return [
         each | {"appraisal": appraisal}
         for each in found
-        if (appraisal := stored.get(each["appraisal"])) and appraisal.panel_grade == each["panel_grade"]
+        if (appraisal := stored.get(each["appraisal"]))
+        and appraisal.panel_grade == each["panel_grade"]
     ]

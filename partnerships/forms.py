@@ -38,7 +38,9 @@ class PartnershipForm(forms.ModelForm):
     def __init__(self, data: Any, partnership: Partnership, by: Account) -> None:
         initial = {"employer_name": partnership.employer} if partnership.pk else {}
         super().__init__(data, instance=partnership, initial=initial, label_suffix="")
-        self.title = gettext("Edit the partnership") if partnership.pk else gettext("Add a partnership")
+        self.title = (
+            gettext("Edit the partnership") if partnership.pk else gettext("Add a partnership")
+        )
         college: Any = self.fields["college"]
         college.empty_label = None if by.limited_at else gettext("All colleges")
         if by.limited_at:

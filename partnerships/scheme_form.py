@@ -50,7 +50,9 @@ class SchemeForm(forms.Form):
     materials = _percent(Group.MATERIALS.label)
     a_from = _percent(_("Grade A from"))
     b_from = _percent(_("Grade B from"))
-    from_year = forms.TypedChoiceField(label=_("Use it for"), coerce=int, empty_value=None, required=False)
+    from_year = forms.TypedChoiceField(
+        label=_("Use it for"), coerce=int, empty_value=None, required=False
+    )
 
     def __init__(self, data: Any, shares: Mapping[str, float] | None = None) -> None:
         scheme = Scheme.objects.latest()
@@ -66,12 +68,17 @@ class SchemeForm(forms.Form):
         ]
         self.rows = _Rows(data, initial=None if data else [*rows, *[{}] * _EMPTY_ROWS])
         self._units = {str(each.shown_unit): each.unit for each in scheme.criteria}
-        self.unused = [each for each in Indicator.objects.all() if each not in {c.indicator for c in criteria}]
+        self.unused = [
+            each for each in Indicator.objects.all() if each not in {c.indicator for c in criteria}
+        ]
         open_years = AppraisalYear.objects.filter(is_closed=False).values_list("year", flat=True)
         field: Any = self.fields["from_year"]
         field.choices = [
             ("", gettext("Years that are not begun yet")),
-            *((year, gettext("Also the open years from %(year)s on") % {"year": year}) for year in open_years),
+            *(
+                (year, gettext("Also the open years from %(year)s on") % {"year": year})
+                for year in open_years
+            ),
         ]
 
     def is_valid(self) -> bool:
@@ -93,7 +100,9 @@ def _shown(value: Any) -> Any:
     return plain(value) if isinstance(value, float) else value
 
 
-def _proposed(scheme: Scheme, shares: Mapping[str, float]) -> tuple[dict[str, float], list[Criterion]]:
+def _proposed(
+    scheme: Scheme, shares: Mapping[str, float]
+) -> tuple[dict[str, float], list[Criterion]]:
     """An indicator that the scheme lacks gets the range of its values as a scale, to be checked."""
     present = {each.code: each for each in scheme.criteria}
     recorded = list(appraisals_for(None).values_list("values", flat=True))
@@ -101,11 +110,15 @@ def _proposed(scheme: Scheme, shares: Mapping[str, float]) -> tuple[dict[str, fl
     for each in Indicator.objects.filter(code__in=list(shares)):
         values = [of_one[each.code] for of_one in recorded if each.code in of_one] or [0, 1]
         scale = {"lowest": min(0, *values), "highest": max(values)}
-        criteria.append(present.get(each.code) or Criterion(indicator=each, group=Group.PEOPLE.value, **scale))
+        criteria.append(
+            present.get(each.code) or Criterion(indicator=each, group=Group.PEOPLE.value, **scale)
+        )
     totals = [sum(shares[c.code] for c in criteria if c.group == group) for group in Group.values]
     for group in Group.values:
         members = [each for each in criteria if each.group == group]
-        for each, weight in zip(members, _whole_percents([shares[c.code] for c in members]), strict=True):
+        for each, weight in zip(
+            members, _whole_percents([shares[c.code] for c in members]), strict=True
+        ):
             each.weight = weight
     return dict(zip(Group.values, _whole_percents(totals), strict=True)), criteria
 

@@ -38,14 +38,17 @@ def adopt_scheme(
         names = IndicatorNames()
         rows = [
             Criterion(
-                indicator=names.find(each["name"]) or Indicator(code=new_code(each["name"]), name=each["name"]),
+                indicator=names.find(each["name"])
+                or Indicator(code=new_code(each["name"]), name=each["name"]),
                 **{term: each[term] for term in TERMS if term in each},
             )
             for each in criteria
         ]
         if faults := list(_faults(scheme, rows)):
             raise ValidationError(faults)
-        scheme.group_weights = dict(zip(group_weights, _in_percent([*group_weights.values()]), strict=True))
+        scheme.group_weights = dict(
+            zip(group_weights, _in_percent([*group_weights.values()]), strict=True)
+        )
         scheme.made_at = timezone.now()
         scheme.save()
         for group in Group.values:
@@ -80,7 +83,10 @@ def _faults(scheme: Scheme, criteria: list[Criterion]) -> Iterator[str]:
                 "group": group.label,
                 "total": figure(total),
             }
-    if Indicator.objects.count() + sum(not each.indicator.pk for each in criteria) > MOST_INDICATORS:
+    if (
+        Indicator.objects.count() + sum(not each.indicator.pk for each in criteria)
+        > MOST_INDICATORS
+    ):
         yield gettext("There can be at most %(most)s indicators.") % {"most": MOST_INDICATORS}
     times = Counter(letters(each.indicator.name) for each in criteria)
     for each in criteria:
@@ -88,6 +94,13 @@ def _faults(scheme: Scheme, criteria: list[Criterion]) -> Iterator[str]:
         if times.pop(letters(each.indicator.name), 0) > 1:
             yield gettext("“%(name)s” is there twice.") % name
         if not -LARGEST_VALUE <= each.lowest < each.highest <= LARGEST_VALUE:
-            yield gettext("The scale of “%(name)s” must run from a lower number to a higher.") % name
+            yield (
+                gettext("The scale of “%(name)s” must run from a lower number to a higher.") % name
+            )
         elif each.off_the_scale(each.best) or each.best == each.worst:
-            yield gettext("Full marks for “%(name)s” must lie on its scale, and not at its worse end.") % name
+            yield (
+                gettext(
+                    "Full marks for “%(name)s” must lie on its scale, and not at its worse end."
+                )
+                % name
+            )

@@ -53,6 +53,10 @@ class Score:
         return Grade.B.value if self.total >= self.scheme.b_from else Grade.C.value
 
     @property
+    def graded_total(self) -> float | None:
+        return self.total if self.grade else None
+
+    @property
     def is_partial(self) -> bool:
         return self.coverage < 1 - _TINY
 
@@ -92,14 +96,20 @@ class Score:
     @cached_property
     def single_changes(self) -> list[Change]:
         """Each change of one indicator that would reach the next grade by itself."""
-        changes = (self._change(each, self._gap) for each in self._known if each.share and self._gap)
+        changes = (
+            self._change(each, self._gap) for each in self._known if each.share and self._gap
+        )
         return [each for each in changes if self._gain(each) >= self._gap - _TINY]
 
     @property
     def _gap(self) -> float:
         cuts = {"A": self.scheme.a_from, "B": self.scheme.b_from}
         # Up to a score that can be shown.
-        return math.ceil(cuts[self.next_grade] * 10 - _TINY) / 10 - self._exact if self.next_grade else 0
+        return (
+            math.ceil(cuts[self.next_grade] * 10 - _TINY) / 10 - self._exact
+            if self.next_grade
+            else 0
+        )
 
     def _points(self, criterion: Criterion) -> float:
         return points_for(criterion, self.values[criterion.code])
@@ -108,7 +118,9 @@ class Score:
         return points_for(criterion, value) * criterion.share / (self.coverage or 1)
 
     def _gain(self, change: Change) -> float:
-        before, after = (self._contribution(change.criterion, v) for v in (change.value, change.needed))
+        before, after = (
+            self._contribution(change.criterion, v) for v in (change.value, change.needed)
+        )
         return after - before
 
     def _change(self, criterion: Criterion, gap: float) -> Change:

@@ -15,11 +15,13 @@ from partnerships.models import Grade, Indicator, Scheme
 from partnerships.results import Result, appraisals_for, results_of
 
 STUDY = "partnerships"
+_FEWEST_EMPLOYERS = 5
 
 
 class PartnershipStudy(Study):
     name = STUDY
     label = _("Partnerships")
+    page = "partnership-study"
     default_algorithm = "fuzzy-c45"
     subjects = _("appraisals")
     how_to_get_targets = _("Enter or import more appraisals, of more than one grade.")
@@ -30,6 +32,9 @@ class PartnershipStudy(Study):
 
     def attributes(self) -> list[Attribute]:
         return [Attribute(each.code, each.label, "number") for each in Indicator.objects.all()]
+
+    def built_in_labels(self) -> dict[str, str]:
+        return {each.key: each.label for each in self.attributes()}
 
     def withheld(self, attributes: Sequence[Attribute]) -> list[Attribute]:
         return []
@@ -53,6 +58,13 @@ class PartnershipStudy(Study):
                     "at least %(fewest)s are needed.",
                     count=len(by_panel),
                     fewest=self.fewest_rows,
+                )
+            )
+        if len({each.appraisal.partnership.employer_id for each in cases}) < _FEWEST_EMPLOYERS:
+            raise RefusalError(
+                Phrase(
+                    "The graded cases must be of at least %(fewest)s employers.",
+                    fewest=_FEWEST_EMPLOYERS,
                 )
             )
         index = pd.Index([each.appraisal.pk for each in cases])

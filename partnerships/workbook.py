@@ -29,7 +29,12 @@ def workbook_download(account: Account, year: int) -> FileResponse:
 
 
 def _sheet(name: str, headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> Sheet:
-    return Sheet(name, headers, [pd.DataFrame(list(rows), columns=range(len(headers)), dtype=object)], width=24)
+    return Sheet(
+        name,
+        headers,
+        [pd.DataFrame(list(rows), columns=range(len(headers)), dtype=object)],
+        width=24,
+    )
 
 
 def _rounded(number: float | None, times: float = 1) -> float | None:
@@ -45,7 +50,11 @@ def _ranking(results: list[Result]) -> Sheet:
     rows = (
         [
             *(each.rank, str(each.appraisal.partnership)),
-            *(str(each.appraisal.partnership.college or ""), each.score.total, each.score.grade),
+            *(
+                str(each.appraisal.partnership.college or ""),
+                each.score.graded_total,
+                each.score.grade,
+            ),
             *(each.appraisal.panel_grade, _rounded(each.score.coverage, 100)),
             "; ".join(map(change_in_words, each.score.smallest_change)),
         ]
@@ -73,7 +82,9 @@ def _indicators(results: list[Result]) -> Sheet:
 
 def _trend(history: list[Result], results: list[Result]) -> Sheet:
     years = sorted({each.appraisal.year_id for each in history})
-    totals = {(r.appraisal.partnership_id, r.appraisal.year_id): r.score.total for r in history}
+    totals = {
+        (r.appraisal.partnership_id, r.appraisal.year_id): r.score.graded_total for r in history
+    }
     partnerships = (each.appraisal.partnership for each in results)
     rows = ([str(each), *(totals.get((each.pk, year)) for year in years)] for each in partnerships)
     return _sheet(gettext("Trend"), [gettext("Partnership"), *map(str, years)], rows)

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 # What a posting's score is multiplied by. None of them bars it.
 _ELSEWHERE, _UNDERPAID, _FOR_THE_EXPERIENCED = 0.5, 0.6, 0.6
-_REACTIONS_USED = 20
 
 
 @dataclass
@@ -61,10 +60,10 @@ def recommend(student: Student, top: int) -> list[Offer]:
     """Postings that the student has not been sent, saved or dismissed. Perhaps none."""
     if student.opted_out or not (catalogue := current_catalogue()):
         return []
-    marks = list(student.job_marks.order_by("-reacted_at").values_list("posting", "reaction"))
+    marks = list(student.job_marks.order_by("reacted_at").values_list("posting", "reaction"))
     positions = catalogue.positions_of(key for key, _ in marks)
     liked, disliked = (
-        [positions[key] for key, r in marks if r == reaction and key in positions][:_REACTIONS_USED]
+        [positions[key] for key, r in marks if r == reaction and key in positions]
         for reaction in (Reaction.SAVED, Reaction.DISMISSED)
     )
     clues = clues_of([student.pk]).get(student.pk, [])

@@ -12,6 +12,7 @@ from gradcast.models import Account, Import, Run, Token
 from graduates.models import Share, Student
 from mining.models import Advice, Comparison, SavedFilter, TrainedModel
 from mining.views.actions import ACTIONS
+from partnerships.models import Appraisal, Partnership, Scheme
 from postings.models import CareerPage, Link, Posting, Survey
 
 # A route with one of these in it is a route for each of the values.
@@ -42,11 +43,14 @@ def routes(student: Student) -> Iterator[tuple[str, str]]:
         "jobs": Posting.objects.all(),
         "postings": Posting.objects.all(),
         "pages": CareerPage.objects.all(),
+        "partnerships": Partnership.objects.all(),
+        "schemes": Scheme.objects.all(),
         "surveys": Survey.objects.all(),
     }
     keys = {name: each.values_list("pk", flat=True).first() or 0 for name, each in rows.items()}
     keys |= {"students": student.pk, "cohorts": student.cohort_id, "majors": student.major_id}
     fixed = {"<slug:kind>": "awards", "<slug:file_type>": "svg", "<uidb64>": "x", "<token>": "x"}
+    fixed["<int:year>"] = str(Appraisal.objects.values_list("year", flat=True).first() or 2020)
     link = Link.objects.order_by("pk").first()
     fixed |= {"<int:posting_pk>": str(keys["jobs"]), "<str:token>": link.token if link else "x"}
     for name, path in _patterns(get_resolver().url_patterns, "/", ""):

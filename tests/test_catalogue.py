@@ -24,7 +24,8 @@ def test_every_text_is_translated_and_compiled(tmp_path):
         "courses",
         "employment",
         "mining",
-        "postings", "partnerships",
+        "postings",
+        "partnerships",
         "templates",
     ):
         shutil.copytree(

@@ -70,7 +70,8 @@ class Run(models.Model):
     @property
     def result_url(self) -> str:
         """The page of what the run worked on. A result's key is the name of that page's URL."""
-        for name, pk in self.result.items():
+        # A page that takes no key goes first: PostgreSQL keeps no order among a result's keys.
+        for name, pk in sorted(self.result.items(), key=lambda pair: bool(pair[1])):
             return reverse(name, args=[pk] if pk else [])
         return reverse("home") if self.state == RunState.SUCCEEDED else self.get_absolute_url()
 

@@ -62,6 +62,7 @@ def prepare_demo(say: Listener) -> str:
         training_job(study=GRADUATION_STUDY, publish=True).enqueue(None)
         for major in Major.objects.annotate(size=Count("students")).order_by("-size")[:2]:
             analysing_job(major).enqueue(None)
+        training_job(study="partnerships").enqueue(None)
     return (
         "The records are synthetic. Sign in as admin, counsellor or viewer, "
         f"with the password {DEMO_PASSWORD}"

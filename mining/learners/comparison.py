@@ -22,13 +22,14 @@ def compare(
     labels: Any,
     *,
     cohorts: pd.Series | None = None,
+    together: pd.Series | None = None,
     seed: int = 0,
     on_progress: Progress | None = None,
 ) -> dict[str, Any]:
     """Return a result for each learner, in the order given, as JSON. Arguments are `evaluate`'s."""
     if not learners:
         raise ValueError("A comparison needs at least one learner.")
-    exam = Examination(frame, labels, cohorts, seed)
+    exam = Examination(frame, labels, cohorts, seed, together=together)
     samples = _growing_samples(exam.actual, seed)
     advance = progress_counter(on_progress, len(learners) * (len(exam.splits) + len(samples)))
     results, losses = [], []

@@ -30,25 +30,27 @@ def evaluate(
     *,
     cohorts: pd.Series | None = None,
     groups: pd.DataFrame | None = None,
+    together: pd.Series | None = None,
     seed: int = 0,
     folds: int | None = None,
     on_progress: Progress | None = None,
-    on_backtest: Callable[[pd.DataFrame], None] | None = None,
+    on_held_out: Callable[[pd.DataFrame], None] | None = None,
 ) -> dict[str, Any]:
     """Return held-out figures as JSON: a backtest where cohorts allow, else cross-validation.
 
     `labels`, `cohorts` and `groups` match the frame by position. The model never sees `groups`:
     each of its columns, such as gender, only divides up the errors. `on_progress(done, total)` is
-    called before the first fit and after each one, and may raise to cancel. `on_backtest` is given
-    the tested rows' chances, a column for each class, if the figures are a backtest's.
+    called before the first fit and after each one, and may raise to cancel. `on_held_out` is given
+    the tested rows' chances, a column for each class. Rows with one value of `together`, such as
+    an employer's years, are never on both sides of a fold.
     """
     if groups is not None and len(groups) != len(frame):
         raise ValueError("The groups must have one entry for every row.")
-    exam = Examination(frame, labels, cohorts, seed, folds)
+    exam = Examination(frame, labels, cohorts, seed, folds, together)
     advance = progress_counter(on_progress, len(exam.splits))
     figures, forecast = exam.sit(learner, lambda model, split: advance())
-    if on_backtest and exam.backtest:
-        on_backtest(pd.DataFrame(forecast, frame.index[exam.tested], exam.classes.tolist()))
+    if on_held_out:
+        on_held_out(pd.DataFrame(forecast, frame.index[exam.tested], exam.classes.tolist()))
     if groups is not None:
         figures["groups"] = group_figures(groups.iloc[exam.tested], exam.answers, forecast)
     return figures
@@ -76,12 +78,13 @@ class Examination:
         cohorts: pd.Series | None,
         seed: int,
         folds: int | None = None,
+        together: pd.Series | None = None,
     ) -> None:
         self.frame = frame
         self.classes, self.actual = _read_labels(frame, labels, cohorts)
         self.backtest = {} if cohorts is None else _backtest_splits(cohorts)
         self.splits = list(self.backtest.values()) or _cross_validation_splits(
-            self.actual, seed, folds
+            self.actual, seed, folds, together
         )
         self.tested = np.concatenate([split.test for split in self.splits])
         self.answers = self.actual[self.tested]
@@ -164,8 +167,13 @@ def _backtest_splits(cohorts: pd.Series) -> dict[int, Split]:
     return splits if sum(len(split.test) for split in splits.values()) >= MIN_BACKTEST_ROWS else {}
 
 
-def _cross_validation_splits(actual: np.ndarray, seed: int, folds: int | None) -> list[Split]:
+def _cross_validation_splits(
+    actual: np.ndarray, seed: int, folds: int | None, together: pd.Series | None
+) -> list[Split]:
     n_folds = min(folds or (10 if len(actual) < SMALL_TABLE_ROWS else 5), len(actual))
+    if together is not None:
+        order = np.random.default_rng(seed).permutation(together.nunique())
+        return splits_of(order[pd.factorize(together)[0]] % n_folds)
     return splits_of(stratified_folds(actual, n_folds, np.random.default_rng(seed)))
 
 

@@ -138,7 +138,9 @@ class TrainedModel(StudyResult):
     leaves = models.PositiveIntegerField()
     # Pairs of an attribute's key and its share, largest first.
     importances = models.JSONField()
+    # Empty for a tree that only restates a formula.
     evaluation = models.JSONField()
+    findings = models.JSONField(default=dict)
     sweep = models.JSONField(null=True)
     # How far expected rates missed in the backtest. See mining.learners.final_rates.
     rate_backtest = models.JSONField(null=True)
@@ -167,6 +169,11 @@ class TrainedModel(StudyResult):
                 fields=["study"], condition=Q(is_published=True), name="one_published_model"
             )
         ]
+
+    @property
+    def is_weak(self) -> bool:
+        """Tested, and found no better than the base rate."""
+        return bool(self.evaluation) and not self.beats_base_rate
 
     @property
     def stage(self) -> int:
@@ -199,7 +206,7 @@ class TrainedModel(StudyResult):
 
     @property
     def beats_base_rate(self) -> bool:
-        return bool(self.evaluation["beats_base_rate"])
+        return bool(self.evaluation.get("beats_base_rate"))
 
     @property
     def adjustments(self) -> dict[str, float]:

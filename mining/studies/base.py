@@ -56,6 +56,10 @@ class StudyTable:
     notes: list[str] = field(default_factory=list)
     # A weakness of the rows, to be said wherever the model's forecasts are shown.
     caveat: str = ""
+    # Rows with the same value here are too alike for one to test a model of the other.
+    together: pd.Series | None = None
+    # The labels were computed from the attributes, so that no accuracy would mean anything.
+    is_formula: bool = False
 
 
 class Study:
@@ -66,6 +70,8 @@ class Study:
     forecasts_students: ClassVar[bool] = False
     fewest_rows: ClassVar[int] = 20
     default_algorithm: ClassVar[str] = DEFAULT_ALGORITHM
+    # The name of a page of its own, to which a finished training leads.
+    page: ClassVar[str] = ""
     # For cross-validation. None leaves it to the table's size.
     folds: ClassVar[int | None] = None
     # For sentences: "41 of 52 earlier graduates", "3 were not placed".
@@ -154,6 +160,14 @@ class Study:
     def backtest_rates(self, table: StudyTable, held_out: pd.DataFrame) -> dict[str, Any] | None:
         """How well held-out chances, a column for each class, foretold each group's final rate."""
         return None
+
+    def findings(self, table: StudyTable, held_out: pd.DataFrame) -> dict[str, Any]:
+        """What else to keep of a training, given held-out chances with a column for each class."""
+        return {}
+
+    def weights(self) -> Mapping[str, float]:
+        """For a learner that takes them, by attribute."""
+        return self.options.weights
 
     def completed(self, given: Mapping[str, object]) -> Mapping[str, object]:
         """Typed values, with any others that follow from them."""

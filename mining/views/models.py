@@ -94,17 +94,18 @@ def model_detail(request: HttpRequest, pk: int) -> HttpResponse:
     context = model_context(model)
     wording, figures = context["wording"], model.evaluation
     context |= {
-        "per_class": wording.by_class(figures["per_class"]),
-        "confusion": [
-            (actual, sum(row), wording.by_class(row))
-            for actual, row in wording.by_class(figures["confusion"])
-        ],
         "lead": model.lead or model,
         "terms": (terms := model.by_term()),
         "by_term": terms and shown_table(accuracy_table(terms)),
         "sweep": sweep_chart(wording),
         "adjustments": [(wording.labels[key], alpha) for key, alpha in model.adjustments.items()],
     }
+    if figures:
+        context["per_class"] = wording.by_class(figures["per_class"])
+        context["confusion"] = [
+            (actual, sum(row), wording.by_class(row))
+            for actual, row in wording.by_class(figures["confusion"])
+        ]
     if model.is_tree:
         context["tree"] = viewer_data(wording)
         context["page"] = page_of(request, worded_rules(wording), size=15)
@@ -114,6 +115,8 @@ def model_detail(request: HttpRequest, pk: int) -> HttpResponse:
 @for_office
 def model_card(request: HttpRequest, pk: int) -> HttpResponse:
     model = _model(request, pk)
+    if not model.evaluation:
+        raise Http404
     context = model_context(model)
     wording, figures = context["wording"], model.evaluation
     # Of all errors, overlooking a student who needs help is the one to compare between groups.

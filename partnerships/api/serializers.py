@@ -3,7 +3,6 @@ from typing import Any
 
 from rest_framework import serializers
 
-from gradcast.accounts.access import account_of
 from gradcast.forms import DayField
 from graduates.models import College
 from partnerships.models import Criterion, Grade, Partnership, Scheme
@@ -26,7 +25,9 @@ def _percent() -> Figure:
 
 
 def _day() -> serializers.DateField:
-    return serializers.DateField(required=False, allow_null=True, validators=DayField.default_validators)
+    return serializers.DateField(
+        required=False, allow_null=True, validators=DayField.default_validators
+    )
 
 
 class PartnershipSerializer(serializers.ModelSerializer):
@@ -47,7 +48,9 @@ class PartnershipSerializer(serializers.ModelSerializer):
 
 
 class ParticipantsSerializer(serializers.Serializer):
-    student_ids = serializers.ListField(child=serializers.CharField(max_length=64), max_length=20_000)
+    student_ids = serializers.ListField(
+        child=serializers.CharField(max_length=64), max_length=20_000
+    )
 
 
 class ValuesSerializer(serializers.Serializer):
@@ -83,11 +86,13 @@ class AppraisalSerializer(serializers.Serializer):
     name = serializers.CharField(source="appraisal.partnership.name")
     year = serializers.IntegerField(source="appraisal.year_id")
     scheme = serializers.IntegerField(source="score.scheme.pk")
-    score = serializers.FloatField(source="score.total", allow_null=True)
+    score = serializers.FloatField(source="score.graded_total", allow_null=True)
     grade = serializers.CharField(source="score.grade", help_text="Empty with too little known.")
     panel_grade = serializers.CharField(source="appraisal.panel_grade")
     rank = serializers.IntegerField(allow_null=True)
-    coverage = serializers.FloatField(source="score.coverage", help_text="The weight that is known.")
+    coverage = serializers.FloatField(
+        source="score.coverage", help_text="The weight that is known."
+    )
     indicators = PartSerializer(source="score.parts", many=True)
     next_grade = serializers.CharField(source="score.next_grade")
     smallest_change = ChangeSerializer(source="score.smallest_change", many=True)

@@ -52,7 +52,10 @@ class PartnershipViewSet(ReadByTheOffice, viewsets.ModelViewSet):
     filterset_class = PartnershipFilter
 
     def get_queryset(self) -> QuerySet[Partnership]:
-        every, account = Partnership.objects.select_related("employer", "college"), account_of(self.request)
+        every, account = (
+            Partnership.objects.select_related("employer", "college"),
+            account_of(self.request),
+        )
         return every.visible_to(account) if self.is_reading else every.editable_by(account)
 
     def perform_create(self, serializer: Any) -> None:
@@ -60,7 +63,9 @@ class PartnershipViewSet(ReadByTheOffice, viewsets.ModelViewSet):
         employer = told.pop("employer", None) or partnership.employer.name
         for name, value in told.items():
             setattr(partnership, name, value)
-        editing.save_partnership(partnership=partnership, employer=employer, by=account_of(self.request))
+        editing.save_partnership(
+            partnership=partnership, employer=employer, by=account_of(self.request)
+        )
         serializer.instance = partnership
 
     perform_update = perform_create
@@ -68,7 +73,9 @@ class PartnershipViewSet(ReadByTheOffice, viewsets.ModelViewSet):
     def perform_destroy(self, instance: Partnership) -> None:
         editing.delete_partnership(partnership=instance, by=account_of(self.request))
 
-    @action(detail=True, methods=["get", "put"], serializer_class=serializers.ParticipantsSerializer)
+    @action(
+        detail=True, methods=["get", "put"], serializer_class=serializers.ParticipantsSerializer
+    )
     def participants(self, request: Request, pk: str) -> Response:
         """The participating students, as far as the account reaches."""
         partnership, by = self.get_object(), account_of(request)
@@ -106,7 +113,9 @@ class AppraisalViewSet(ReadByTheOffice):
         told, by = serializers.ValuesSerializer(data=request.data), account_of(request)
         told.is_valid(raise_exception=True)
         given = {"panel_grade": None} | told.validated_data
-        partnership = get_object_or_404(Partnership.objects.editable_by(by), pk=given.pop("partnership"))
+        partnership = get_object_or_404(
+            Partnership.objects.editable_by(by), pk=given.pop("partnership")
+        )
         appraisal = editing.record_values(partnership=partnership, by=by, **given)
         return Response(self.get_serializer(self._results([appraisal])[0]).data)
 
@@ -138,7 +147,8 @@ class StudyViewSet(ReadByTheOffice):
         if not (model := findings.latest_model()):
             raise RefusalError(gettext("No model of the partnerships has been trained yet."))
         disagreements = [
-            each | {"appraisal": (one := each["appraisal"]).pk}
+            each
+            | {"appraisal": (one := each["appraisal"]).pk}
             | {"partnership": one.partnership_id, "year": one.year_id}
             for each in findings.disagreements_for(account_of(request), model)
         ]

@@ -69,7 +69,9 @@ class Value(Number):
         in_header = _multiple("".join(_IN_BRACKETS.findall(narrow(column.header))))
         of_unit = in_header if self.unit is None else _multiple(self.unit)
         filled = [text for text in column.texts if text and not self.means_nothing(text)]
-        may_be_fractions = self.unit == "%" and all(re.fullmatch(r"[01]([.,]\d+)?", t) for t in filled)
+        may_be_fractions = self.unit == "%" and all(
+            re.fullmatch(r"[01]([.,]\d+)?", t) for t in filled
+        )
 
         def read(text: str) -> float:
             number = read_number(text)

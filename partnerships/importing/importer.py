@@ -1,6 +1,5 @@
 """The `partnerships` kind: a row for each partnership and year, and a column for each indicator."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -18,7 +17,7 @@ from gradcast.importing.dates import Date
 from gradcast.importing.declaration import Column, Importer
 from gradcast.importing.history import Step
 from gradcast.importing.writer import Writer
-from gradcast.spelling import fold, letters
+from gradcast.spelling import letters
 from graduates.models import College
 from partnerships.editing import closed_year, not_their_college
 from partnerships.importing.cells import GRADE, KIND, Value, Year
@@ -38,7 +37,12 @@ _OWN_COLUMNS = [
         "enterprise, partner, organisation, organization",
         required=True,
     ),
-    Column("year", Year(), "年度, 年份, 考核年度, 学年, 年, appraisal year, academic year", required=True),
+    Column(
+        "year",
+        Year(),
+        "年度, 年份, 考核年度, 学年, 年, appraisal year, academic year",
+        required=True,
+    ),
     Column(
         "partnership",
         Name(model=Partnership),
@@ -53,7 +57,8 @@ _OWN_COLUMNS = [
     Column(
         "grade",
         GRADE,
-        "评审等级, 考核等级, 评定等级, 考核结果, 等级, panel grade, panel's grade, review grade, rating",
+        "评审等级, 考核等级, 评定等级, 考核结果, 等级, panel grade, panel's grade, "
+        "review grade, rating",
     ),
 ]
 
@@ -102,7 +107,9 @@ class PartnershipsImporter(Importer):
                     faults = faults.reindex(rows.index).fillna("")
                     batch.reject(faults.ne(""), each.code, faults)
         given = [code for code in columns if headers[code]]
-        cells = pd.DataFrame({code: columns[code] for code in given}, rows.index).to_numpy().tolist()
+        cells = (
+            pd.DataFrame({code: columns[code] for code in given}, rows.index).to_numpy().tolist()
+        )
         rows["values"] = objects(
             ({c: v for c, v in zip(given, row, strict=True) if v is not None} for row in cells),
             rows.index,
@@ -128,7 +135,9 @@ class PartnershipsImporter(Importer):
             )
         if new:
             batch.notes.append(
-                gettext("New indicators, which count in a score once the scheme has them: %(names)s.")
+                gettext(
+                    "New indicators, which count in a score once the scheme has them: %(names)s."
+                )
                 % {"names": ", ".join(new)}
             )
         return new
@@ -143,7 +152,9 @@ class PartnershipsImporter(Importer):
 
         def is_change(employer: str, name: str, year: int, grade: str, values: Any) -> bool:
             was = stored.get((employer, name, year))
-            is_same = was and grade in (None, was.panel_grade) and values.items() <= was.values.items()
+            is_same = (
+                was and grade in (None, was.panel_grade) and values.items() <= was.values.items()
+            )
             return year in closed and not is_same
 
         rows = batch.rows[[*self.key, "grade", "values"]].to_numpy().tolist()
@@ -154,7 +165,9 @@ class PartnershipsImporter(Importer):
         rows = batch.rows
         new = pd.DataFrame({"code": list(self._new), "name": list(self._new)}, dtype=object)
         writer.share(Indicator, new, "code")
-        years = pd.DataFrame({"year": rows["year"], "scheme_id": Scheme.objects.latest().pk}, dtype=object)
+        years = pd.DataFrame(
+            {"year": rows["year"], "scheme_id": Scheme.objects.latest().pk}, dtype=object
+        )
         writer.share(AppraisalYear, years, "year", only_fill=["scheme_id"])
 
         key = ["employer_id", "name"]
@@ -165,12 +178,15 @@ class PartnershipsImporter(Importer):
         )
         # Where the rows of one partnership differ, those of its latest year count.
         in_time = told.loc[rows.sort_values("year", kind="stable").index]
-        distinct = with_none(in_time.groupby(key, sort=False, as_index=False).last())
-        ids = writer.beside(Partnership, distinct, key, fills_only=False)
+        latest = in_time.reset_index().groupby(key, sort=False, as_index=False).last()
+        distinct = with_none(latest.set_index("index"))
+        ids = writer.upsert(Partnership, distinct, key)
         id_of = dict(zip(map(tuple, distinct[key].to_numpy().tolist()), ids, strict=True))
         appraisals = pd.DataFrame(
             {
-                "partnership_id": objects((id_of[e, n] for e, n in told[key].to_numpy()), rows.index),
+                "partnership_id": objects(
+                    (id_of[e, n] for e, n in told[key].to_numpy()), rows.index
+                ),
                 "year_id": rows["year"],
                 "values": rows["values"],
                 "panel_grade": rows["grade"],
@@ -193,7 +209,9 @@ class PartnershipsImporter(Importer):
             raise RefusalError(not_their_college())
 
     def export(self, cohort: int | None) -> Iterator[pd.DataFrame]:
-        theirs = Appraisal.objects.filter(partnership__in=Partnership.objects.editable_by(self.account))
+        theirs = Appraisal.objects.filter(
+            partnership__in=Partnership.objects.editable_by(self.account)
+        )
         theirs = theirs.filter(year=cohort) if cohort else theirs
         rows = read_frame(
             theirs.order_by("partnership__employer__name", "partnership__name", "year"),

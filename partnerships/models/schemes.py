@@ -55,7 +55,9 @@ class Indicator(models.Model):
     def used_among(cls, ids: list[int]) -> list[int]:
         from partnerships.models.appraisals import Appraisal
 
-        used = {code for each in Appraisal.objects.values_list("values", flat=True) for code in each}
+        used = {
+            code for each in Appraisal.objects.values_list("values", flat=True) for code in each
+        }
         return [each.pk for each in cls.objects.filter(pk__among=ids) if each.code in used]
 
 
@@ -143,7 +145,9 @@ class Criterion(models.Model):
         """What is wrong with a value, if anything."""
         if self.lowest <= value <= self.highest:
             return ""
-        return gettext("%(value)s is off the scale of “%(name)s”, which is %(low)s to %(high)s.") % {
+        return gettext(
+            "%(value)s is off the scale of “%(name)s”, which is %(low)s to %(high)s."
+        ) % {
             "value": figure(value),
             "name": self,
             "low": figure(self.lowest),

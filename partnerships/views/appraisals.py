@@ -72,7 +72,9 @@ def partnership_detail(request: HttpRequest, pk: int) -> HttpResponse:
     years = [each.appraisal.year_id for each in history]
     year = chosen_year(request, years)
     ranked = ranking(account, year) if year in years else []
-    students = of_visible_students(partnership.participants.all(), account).select_related("student")
+    students = of_visible_students(partnership.participants.all(), account).select_related(
+        "student"
+    )
     context = {
         "partnership": partnership,
         "year": year,
@@ -82,13 +84,16 @@ def partnership_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "history": history,
         "chart": Chart(
             gettext("Score over the years"),
-            [(gettext("Score"), [each.score.total if each.score.grade else None for each in history])],
+            [(gettext("Score"), [each.score.graded_total for each in history])],
             categories=list(map(str, years)),
             marks=["lines"],
         ),
         "has_several_schemes": len({each.score.scheme.pk for each in history}) > 1,
-        "participants": page_of(request, students.order_by("-student__cohort", "student__number"), _STUDENTS_SHOWN),
-        "may_edit": account.is_admin and Partnership.objects.editable_by(account).filter(pk=pk).exists(),
+        "participants": page_of(
+            request, students.order_by("-student__cohort", "student__number"), _STUDENTS_SHOWN
+        ),
+        "may_edit": account.is_admin
+        and Partnership.objects.editable_by(account).filter(pk=pk).exists(),
         "is_closed": AppraisalYear.objects.filter(year=year, is_closed=True).exists(),
     }
     return render(request, "partnerships/detail.html", context)

@@ -18,7 +18,10 @@ def _partnership(request: HttpRequest, pk: int) -> Partnership:
 
 @for_admins
 def edit_partnership(request: HttpRequest, pk: int | None = None) -> HttpResponseBase:
-    partnership, by = Partnership() if pk is None else _partnership(request, pk), account_of(request)
+    partnership, by = (
+        Partnership() if pk is None else _partnership(request, pk),
+        account_of(request),
+    )
 
     def save(form: PartnershipForm) -> HttpResponse:
         employer = form.cleaned_data["employer_name"]
@@ -27,7 +30,9 @@ def edit_partnership(request: HttpRequest, pk: int | None = None) -> HttpRespons
         return redirect(partnership)
 
     back = partnership.get_absolute_url() if pk else reverse("partnerships")
-    return answer_form(request, PartnershipForm(request.POST or None, partnership, by), save, back=back)
+    return answer_form(
+        request, PartnershipForm(request.POST or None, partnership, by), save, back=back
+    )
 
 
 @for_admins
@@ -55,7 +60,9 @@ def edit_participants(request: HttpRequest, pk: int) -> HttpResponseBase:
     partnership, by = _partnership(request, pk), account_of(request)
 
     def save(form: ParticipantsForm) -> str:
-        editing.set_participants(partnership=partnership, students=form.cleaned_data["students"], by=by)
+        editing.set_participants(
+            partnership=partnership, students=form.cleaned_data["students"], by=by
+        )
         return gettext("Saved.")
 
     form = ParticipantsForm(request.POST or None, partnership, by)

@@ -33,7 +33,11 @@ def scheme_detail(request: HttpRequest) -> HttpResponse:
         "scheme": scheme,
         "is_latest": scheme == latest,
         "groups": [
-            (group.label, scheme.group_weights[group], [c for c in scheme.criteria if c.group == group])
+            (
+                group.label,
+                scheme.group_weights[group],
+                [c for c in scheme.criteria if c.group == group],
+            )
             for group in Group
         ],
         "computed": COMPUTED,
@@ -45,7 +49,9 @@ def scheme_detail(request: HttpRequest) -> HttpResponse:
 @for_full_admins
 def edit_scheme(request: HttpRequest) -> HttpResponse:
     model = latest_model() if "proposal" in request.GET else None
-    shares = {r["indicator"]: r["proposed"] for r in (proposal(model) if model else ()) if r["proposed"]}
+    shares = {
+        r["indicator"]: r["proposed"] for r in (proposal(model) if model else ()) if r["proposed"]
+    }
     form = SchemeForm(request.POST or None, shares)
     if form.is_valid():
         try:
@@ -55,7 +61,9 @@ def edit_scheme(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, gettext("Saved."))
             return redirect("scheme")
-    return render(request, "partnerships/edit_scheme.html", {"form": form, "is_proposal": bool(shares)})
+    return render(
+        request, "partnerships/edit_scheme.html", {"form": form, "is_proposal": bool(shares)}
+    )
 
 
 @for_office

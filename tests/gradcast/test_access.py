@@ -15,6 +15,7 @@ from employment.snapshots import freezing_job
 from graduates.models import College, Share, Student
 from mining.jobs import comparison_job
 from mining.models import Advice, SavedFilter
+from partnerships.models import Partnership
 from postings.links import renewed_link
 from postings.models import CareerPage, Survey
 from postings.surveys import start_survey
@@ -37,7 +38,10 @@ RULES = {
         report destinations, report associations, report hindsight, report quality,
         api:report expected, api:report associations, api:report hindsight, api:report quality,
         curriculum, advice, plan-change, student-advice, report graduation,
-        api:report graduation, postings, posting, skills-asked""",
+        api:report graduation, postings, posting, skills-asked, partnerships, partnership, scheme,
+        partnership-study, api:partnership-list, api:partnership-detail, api:appraisal-list,
+        api:partnership-participants, api:scheme-list, api:scheme-detail,
+        api:partnership-study-list""",
     "owner": """act contact, act next-step, act outcome, act disagree, act opt-out, delete-contact,
         api:contact-list, api:submission-list, api:submission-detail, new-posting,
         edit-posting, close-posting, fitting-students, student-jobs, send-job, student-link,
@@ -49,15 +53,21 @@ RULES = {
         undo-import, bad-rows, import-template, export, runs, run, run-progress, cancel-run,
         api:import-list, api:import-detail, api:import-apply, api:import-undo, api:import-bad-rows,
         api:export, api:run-list, api:run-detail, api:run-cancel, index-postings, surveys,
-        new-survey, survey, survey-sheet, change-survey""",
+        new-survey, survey, survey-sheet, change-survey, new-partnership, edit-partnership,
+        delete-partnership, edit-participants, edit-values, delete-appraisal""",
     "admin": """accounts, new-account, account, password-link, issue-token, revoke-token, audit,
         cohorts, set-cohort-state, majors, employers, classes, act erase, set-snapshot,
         delete-snapshot, train, mine, publish, api:model-publish, api:comparison-list,
         api:comparison-detail, plan, analyse-curriculum, career-pages, new-career-page, career-page,
-        delete-career-page""",
+        delete-career-page, close-year, edit-scheme, learn-partnerships""",
 }
 ROLES = list(RULES)
 LOWEST_ROLE = {name.strip(): role for role, names in RULES.items() for name in names.split(",")}
+NOT_THERE_YET = {
+    "bad-rows": {404},
+    "api:import-bad-rows": {404},
+    "api:partnership-study-list": {409},
+}
 # Nobody in the Law college's or the owner's reach has any of this.
 OTHERS = re.compile(r"\bN[24]\b|Student [24]|Arts|told in confidence|Elsewhere Ltd")
 
@@ -75,6 +85,9 @@ def busy(cast, colleges):
     bring("outcomes", "student_id,destination,employer\nN4,10,Elsewhere Ltd")
     bring("awards", "student_id,competition\nN1,Chess\nN2,Chess")
     bring("postings", "title,description\nChess coach,Teach chess and law.")
+    bring("partnerships", f"employer,year,interns\nAcme,{THIS_YEAR},5")
+    for number in ("N1", "N2"):
+        Partnership.objects.get().participants.create(student=student(number))
     CareerPage.objects.create(url="https://careers.example.com/")
     survey = Survey(name="Where now?", ends_on=date.today())
     start_survey(survey=survey, students=Student.objects.all(), by=cast.admin.account)
@@ -125,7 +138,7 @@ def test_each_route_admits_only_its_roles(cast, busy, who):
 def test_an_admin_opens_every_route(cast, busy, language):
     cast.admin.browser.post("/language/", {"language": language})
     for name, path in routes(student("N1")):
-        expected = {404} if name.endswith("bad-rows") else {200, 405}
+        expected = NOT_THERE_YET.get(name, {200, 405})
         asked = "?q=chess" * name.endswith("search")
         assert cast.admin.browser.get(path + asked).status_code in expected, path
 
@@ -167,7 +180,7 @@ def test_the_same_walk_does_show_those_students_to_an_admin(cast, busy):
         and OTHERS.search(text_of(page))
     }
     assert {"week", "students", "approvals", "export", "workbook", "api:contact-list"} <= showing
-    assert {"fitting-students", "api:posting-students"} <= showing
+    assert {"fitting-students", "api:posting-students", "partnership"} <= showing
 
 
 def test_acting_together_passes_over_another_s_student(cast, busy):
