@@ -15,7 +15,7 @@ CHARACTER_GRAMS = {"en": (2, 4), "zh": (1, 2)}
 
 def bm25(titles: list[str], queries: list[str], language: str) -> np.ndarray:
     def words(text: str) -> list[str]:
-        return re.findall(r"\w+", " ".join(rjieba.cut(text)).lower())
+        return re.findall(r"\w+", " ".join(rjieba.cut_for_search(text)).lower())
 
     counter = CountVectorizer(analyzer=words)
     counts = counter.fit_transform(titles).toarray()

@@ -84,12 +84,13 @@ class Market:
         return Profile([Interest(text) for text in texts], liked, disliked)
 
 
-def timed(action: Callable[[], Any]) -> tuple[Any, float]:
-    started = time.perf_counter()
-    return action(), time.perf_counter() - started
+def _timed(clock: Callable[[], float], action: Callable[[], Any]) -> tuple[Any, float]:
+    started = clock()
+    return action(), clock() - started
 
 
-def measure(language: str, count: int) -> dict[str, float]:
+def measure(language: str, count: int, processor_time: bool) -> dict[str, float]:
+    timed = partial(_timed, time.process_time if processor_time else time.perf_counter)
     market = Market(language)
     frame = market.postings(count)
     ranker, fitting = timed(partial(Ranker().fit, frame))
@@ -122,10 +123,13 @@ def measure(language: str, count: int) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--postings", type=int, default=100_000)
-    count = parser.parse_args().postings
+    parser.add_argument("--processor-time", action="store_true", help="for a busy machine")
+    options = parser.parse_args()
+    count = options.postings
+    run = partial(measure, count=count, processor_time=options.processor_time)
     # A process for each language, so that each has its own peak.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        figures = {each: pool.submit(measure, each, count).result() for each in ("en", "zh")}
+        figures = {each: pool.submit(run, each).result() for each in ("en", "zh")}
     print(f"{count:,} synthetic postings\n{pd.DataFrame(figures).round(2)}")
 
 

@@ -89,6 +89,7 @@ def build(frame: pd.DataFrame, model: str, previous: Index | None) -> Index:
         neighbours=neighbours.link(title_terms, similarities),
         background=background,
         gains=gains.T.tocsr(),
+        described=sum(map(bool, descriptions)) / max(len(frame), 1),
         key_terms=shares(key_terms),
         related=related,
         groups=grouping.names,

@@ -26,6 +26,7 @@ class Index:
     neighbours: csr_array  # titles × titles
     background: np.ndarray  # each term's probability in the corpus
     gains: csr_array  # terms × postings: see `divergence`
+    described: float  # the share of postings that have a description
     key_terms: csr_array  # postings × terms: the few that mark each out
     related: csr_array  # terms × terms: see `expansion`
     groups: list[str]  # categories; a cluster's name is ""
@@ -81,11 +82,11 @@ class Index:
         if (version := header.pop("version")) != VERSION:
             raise ValueError(f"This ranker has format {version}, not {VERSION}. Fit it again.")
         for field in fields(cls):
-            if field.type is csr_array:
+            if f"{field.name}.steps" in arrays:
                 steps = np.stack(list(arrays[f"{field.name}.steps"]), axis=1).view("<i4")
                 values, starts = arrays[f"{field.name}.values"], arrays[f"{field.name}.starts"]
                 parts = (values, steps.cumsum(dtype=np.int32), starts)
                 header[field.name] = csr_array(parts, shape=tuple(header[field.name]))
-            elif field.type is np.ndarray:
+            elif field.name in arrays:
                 header[field.name] = arrays[field.name]
         return cls(**header)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RECENT_FEEDBACK = 10  # saves, and dismissals, that say something about other postings
-LIKE = 1.0  # the weight of a saved posting, as an interest
+LIKE = 0.5  # the weight of a saved posting, as an interest
 DISLIKE = 0.8  # the share of its score that a dismissed posting's twin loses
 MAIN_CAUSE = 0.25  # of what the greatest cause added
 

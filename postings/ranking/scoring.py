@@ -12,7 +12,7 @@ from postings.ranking.queries import Queries
 
 MEANING = 0.6  # its share of a title's closeness, where there is a sentence model
 # Weights beside a title's closeness.
-DIVERGENCE = 0.5
+DIVERGENCE = 1.0  # with descriptions; over bare titles it has little to add, and gets a quarter
 CATEGORY = 0.005
 SPREAD = 1.5
 # A posting has a real connection with a text if it is close enough or alike enough.
@@ -62,6 +62,7 @@ def scores(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each text, positions in their order, and their scores from 0 to 1."""
     semantic = bool(index.model)
+    divergence = DIVERGENCE * (0.25 + 0.75 * index.described)
     closes, alikes = title_closeness(index, queries, meanings), likeness(index, queries)
     seeds = _seeds(closes, semantic)
     received = spread(index.neighbours, seeds)
@@ -74,13 +75,13 @@ def scores(
         np.put(passed_on, *entries(received, row))
         close = close[titles]
         by_title = sharpen(close, semantic)
-        by_terms = DIVERGENCE * np.square(np.minimum(alike[positions], 1))
+        by_terms = divergence * np.square(np.minimum(alike[positions], 1))
         score = by_title + SPREAD * passed_on[titles]
         # However well its neighbours do, no title passes the very one that was asked for.
         score[close >= SAME_TITLE] = 1.1 * score.max(initial=0)
         score += by_terms + CATEGORY * chances[row][index.group_of[positions]]
         # A text is worth its best match, however many matches spread their scores to each other.
-        worth = (by_title + by_terms).max(initial=0) / (1 + DIVERGENCE)
+        worth = (by_title + by_terms).max(initial=0) / (1 + divergence)
         yield positions, score * (worth / score.max(initial=1e-9))
 
 

@@ -4,6 +4,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from importlib.util import find_spec
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CACHED_TEXTS = 25_000
 # With fewer titles than about this, their mean and spread say little, and count for little.
 PRIOR_TITLES = 500
+SHRINKAGE = 3  # only directions with several times the mean variance are played down much
 
 
 def require_extra() -> None:
@@ -26,7 +28,7 @@ class Encoder:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self._model = None
+        self._model: Any = None
         self._recent: OrderedDict[str, np.ndarray] = OrderedDict()
         self._model_lock, self._cache_lock = Lock(), Lock()
 
@@ -77,8 +79,8 @@ def whitening(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     centre = vectors.sum(axis=0) / (len(vectors) + PRIOR_TITLES)
     vectors -= centre
     variances, axes = np.linalg.eigh(vectors.T @ vectors)
-    prior = (len(vectors) + PRIOR_TITLES) / max(vectors.shape[1], 1)
-    return centre, axes * (variances + prior) ** -0.25
+    prior = SHRINKAGE * (len(vectors) + PRIOR_TITLES) / max(vectors.shape[1], 1)
+    return centre, axes * (variances + prior) ** -0.5
 
 
 def whiten(vectors: np.ndarray, centre: np.ndarray, whitener: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 HAN_RUN = re.compile(f"[{HAN}]+")
 # Keeps C++ and C# apart from C.
 SPACED_WORD = re.compile(rf"[^\W_{HAN}]+(?:\+\+|#)?")
+WIDE_PUNCTUATION = re.compile("[，：；（）！？]")
 LONGEST_TEXT = 10_000
 LONGEST_WORD = 40
 
@@ -31,7 +32,9 @@ STOP_WORDS = frozenset(
 
 
 def normalise(text: str) -> str:
-    return unicodedata.normalize("NFKC", text[:LONGEST_TEXT]).lower()
+    # Without these marks most Chinese is in normal form already, which is quick to find.
+    text = WIDE_PUNCTUATION.sub(" ", text[:LONGEST_TEXT])
+    return unicodedata.normalize("NFKC", text).lower()
 
 
 def words_of(text: str) -> list[str]:
