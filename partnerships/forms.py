@@ -59,7 +59,7 @@ class ValuesForm(forms.Form):
         for name, each in self._criteria.items():
             self.fields[name] = forms.FloatField(
                 label=f"{each} ({each.shown_unit})" if each.unit else str(each),
-                initial=plain(stored and stored.values.get(each.code)),
+                initial=plain(stored.values.get(each.code)) if stored else None,
                 required=False,
                 help_text=_hint(each),
             )

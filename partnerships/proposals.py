@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from mining.learners import make_learner
-from mining.learners.stored import predictor_of
 
 _SAMPLES, _SHARE_SAMPLED = 20, 0.8
 _LEAST_SHARE = 0.05
@@ -23,13 +22,13 @@ def proposed_shares(
     present weights only choose among copies: the trees would otherwise hand them back.
     """
     present = {code: weight for code, weight in weights.items() if code in frame}
-    repeats = predictor_of(make_learner("fuzzy-c45", weights=present).fit(frame, grades)).repeats
+    repeats = make_learner("fuzzy-c45", weights=present).fit(frame, grades).tree_.repeats
     distinct, random = frame.drop(columns=list(repeats)), np.random.default_rng(0)
     importances: Counter[str] = Counter()
     for _ in range(_SAMPLES):
         rows = random.permutation(len(frame))[: round(len(frame) * _SHARE_SAMPLED)]
         learner = make_learner("fuzzy-c45").fit(distinct.iloc[rows], grades.iloc[rows])
-        importances.update(predictor_of(learner).importances())
+        importances.update(learner.tree_.importances())
     least = _LEAST_SHARE * importances.total()
     kept = {code: each for code, each in importances.most_common() if each and each >= least}
     return {

@@ -116,10 +116,10 @@ def _proposed(
     totals = [sum(shares[c.code] for c in criteria if c.group == group) for group in Group.values]
     for group in Group.values:
         members = [each for each in criteria if each.group == group]
-        for each, weight in zip(
+        for member, weight in zip(
             members, _whole_percents([shares[c.code] for c in members]), strict=True
         ):
-            each.weight = weight
+            member.weight = weight
     return dict(zip(Group.values, _whole_percents(totals), strict=True)), criteria
 
 

@@ -179,7 +179,7 @@ class PostingViewSet(
     def students(self, request: Request, pk: str) -> Response:
         """The unplaced students who fit it, the best first."""
         asked, form = _asked(AmongSerializer, request), CohortForm(request.GET, account_of(request))
-        among = form.reach.filter(in_cohort(asked.get("cohort", form.data["cohort"])))
+        among = form.reach.filter(in_cohort(str(asked.get("cohort", form.data["cohort"]))))
         fits = students_who_fit(self.get_object(), among, asked["top"])
         if fits is None:
             raise RefusalError(gettext("This posting has closed, or is not indexed yet."))

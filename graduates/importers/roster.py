@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import ClassVar
 
 import pandas as pd
 from django.utils.translation import gettext, gettext_noop
@@ -43,7 +42,7 @@ class GraduatesImporter(StudentRecordsImporter):
     key = ["student_id"]
     key_description = _("student")
     open_column_label = _("Extra attribute")
-    columns: ClassVar[Sequence[Column]] = [
+    columns: Sequence[Column] = [
         STUDENT_ID,
         Column("name", PersonName(), NAME_ALIASES),
         Column(

@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('mining', '0003_quicker_lists'),
+        ("mining", "0003_quicker_lists"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='trainedmodel',
-            name='findings',
+            model_name="trainedmodel",
+            name="findings",
             field=models.JSONField(default=dict),
         ),
     ]

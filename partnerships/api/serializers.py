@@ -12,7 +12,8 @@ from partnerships.schemes import TERMS
 
 class Figure(serializers.FloatField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(**{"min_value": -LARGEST_VALUE, "max_value": LARGEST_VALUE} | options)
+        options = {"min_value": -LARGEST_VALUE, "max_value": LARGEST_VALUE} | options
+        super().__init__(**options)
 
     def to_internal_value(self, data: Any) -> float:
         if math.isnan(number := super().to_internal_value(data)):

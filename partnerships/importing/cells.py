@@ -62,7 +62,10 @@ class Value(Number):
     most: float = LARGEST_VALUE
     # None for a new indicator, whose unit is whatever the header says.
     unit: str | None = None
-    hint = _("A number. Leave it empty if it is not known")
+
+    @property
+    def hint(self) -> str:  # type: ignore[override]
+        return gettext("A number")
 
     def reader(self, column: ColumnInFile) -> Reader:
         read_number = super().reader(column)

@@ -119,7 +119,8 @@ class PartnershipsImporter(Importer):
 
     def _new_indicators(self, batch: Batch) -> dict[str, str]:
         """The header of each, by its code."""
-        names, new = IndicatorNames(), {}
+        names = IndicatorNames()
+        new: dict[str, str] = {}
         for header in batch.mapping.open_headers:
             name = header[:_LONGEST_NAME]
             if names.find(name) or letters(new_code(name)) in map(letters, new):

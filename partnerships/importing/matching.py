@@ -67,7 +67,7 @@ def _ends_before_it_starts(rows: pd.DataFrame, matches: list[Partnership | None]
     """By the dates that each row's partnership would be left with: those of its latest year."""
     keys = list(zip(rows["employer"], rows["partnership"], strict=True))
     dates: dict[tuple[str, str], dict[str, date | None]] = {
-        key: {"starts_on": was and was.starts_on, "ends_on": was and was.ends_on}
+        key: {name: getattr(was, name, None) for name in ("starts_on", "ends_on")}
         for key, was in zip(keys, matches, strict=True)
     }
     for row in rows.sort_values("year", kind="stable").itertuples():

@@ -5,147 +5,348 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('employment', '0004_student_source'),
-        ('graduates', '0003_counselling'),
+        ("employment", "0004_student_source"),
+        ("graduates", "0003_counselling"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='AppraisalYear',
+            name="AppraisalYear",
             fields=[
-                ('year', models.PositiveSmallIntegerField(primary_key=True, serialize=False, verbose_name='year')),
-                ('is_closed', models.BooleanField(default=False, verbose_name='closed')),
+                (
+                    "year",
+                    models.PositiveSmallIntegerField(
+                        primary_key=True, serialize=False, verbose_name="year"
+                    ),
+                ),
+                ("is_closed", models.BooleanField(default=False, verbose_name="closed")),
             ],
             options={
-                'verbose_name': 'year of appraisal',
-                'verbose_name_plural': 'years of appraisal',
-                'ordering': ['-year'],
+                "verbose_name": "year of appraisal",
+                "verbose_name_plural": "years of appraisal",
+                "ordering": ["-year"],
             },
         ),
         migrations.CreateModel(
-            name='Indicator',
+            name="Indicator",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('code', models.CharField(editable=False, max_length=200, unique=True, verbose_name='code')),
-                ('name', models.CharField(max_length=200, unique=True, verbose_name='name')),
-                ('aliases', models.TextField(blank=True, help_text='Other words for it, separated by commas.', verbose_name='aliases')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "code",
+                    models.CharField(
+                        editable=False, max_length=200, unique=True, verbose_name="code"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200, unique=True, verbose_name="name")),
+                (
+                    "aliases",
+                    models.TextField(
+                        blank=True,
+                        help_text="Other words for it, separated by commas.",
+                        verbose_name="aliases",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'indicator',
-                'verbose_name_plural': 'indicators',
-                'ordering': ['pk'],
+                "verbose_name": "indicator",
+                "verbose_name_plural": "indicators",
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
-            name='Partnership',
+            name="Partnership",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(blank=True, help_text='Needed only where the employer has several partnerships.', max_length=200, verbose_name='name')),
-                ('kind', models.CharField(blank=True, choices=[('internship', 'Internships'), ('course', 'Joint course'), ('lab', 'Joint lab'), ('research', 'Joint research'), ('sponsored_class', 'Sponsored class'), ('other', 'Other')], max_length=20, verbose_name='kind')),
-                ('starts_on', models.DateField(blank=True, null=True, verbose_name='start date')),
-                ('ends_on', models.DateField(blank=True, null=True, verbose_name='end date')),
-                ('our_contact', models.CharField(blank=True, max_length=200, verbose_name='in charge at the university')),
-                ('their_contact', models.CharField(blank=True, max_length=200, verbose_name='in charge at the employer')),
-                ('college', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='partnerships', to='graduates.college', verbose_name='college')),
-                ('employer', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='partnerships', to='employment.employer', verbose_name='employer')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(
+                        blank=True,
+                        help_text="Needed only where the employer has several partnerships.",
+                        max_length=200,
+                        verbose_name="name",
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("internship", "Internships"),
+                            ("course", "Joint course"),
+                            ("lab", "Joint lab"),
+                            ("research", "Joint research"),
+                            ("sponsored_class", "Sponsored class"),
+                            ("other", "Other"),
+                        ],
+                        max_length=20,
+                        verbose_name="kind",
+                    ),
+                ),
+                ("starts_on", models.DateField(blank=True, null=True, verbose_name="start date")),
+                ("ends_on", models.DateField(blank=True, null=True, verbose_name="end date")),
+                (
+                    "our_contact",
+                    models.CharField(
+                        blank=True, max_length=200, verbose_name="in charge at the university"
+                    ),
+                ),
+                (
+                    "their_contact",
+                    models.CharField(
+                        blank=True, max_length=200, verbose_name="in charge at the employer"
+                    ),
+                ),
+                (
+                    "college",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="partnerships",
+                        to="graduates.college",
+                        verbose_name="college",
+                    ),
+                ),
+                (
+                    "employer",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="partnerships",
+                        to="employment.employer",
+                        verbose_name="employer",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'partnership',
-                'verbose_name_plural': 'partnerships',
+                "verbose_name": "partnership",
+                "verbose_name_plural": "partnerships",
             },
         ),
         migrations.CreateModel(
-            name='Participant',
+            name="Participant",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('student', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='participations', to='graduates.student')),
-                ('partnership', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='participants', to='partnerships.partnership', verbose_name='partnership')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "student",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="participations",
+                        to="graduates.student",
+                    ),
+                ),
+                (
+                    "partnership",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="participants",
+                        to="partnerships.partnership",
+                        verbose_name="partnership",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'part in a partnership',
-                'verbose_name_plural': 'parts in partnerships',
+                "verbose_name": "part in a partnership",
+                "verbose_name_plural": "parts in partnerships",
             },
         ),
         migrations.CreateModel(
-            name='Appraisal',
+            name="Appraisal",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('values', models.JSONField(default=dict, verbose_name='values')),
-                ('frozen', models.JSONField(default=dict)),
-                ('panel_grade', models.CharField(blank=True, choices=[('A', 'A'), ('B', 'B'), ('C', 'C')], max_length=1, verbose_name="panel's grade")),
-                ('year', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='appraisals', to='partnerships.appraisalyear', verbose_name='year')),
-                ('partnership', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='appraisals', to='partnerships.partnership', verbose_name='partnership')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("values", models.JSONField(default=dict, verbose_name="values")),
+                ("frozen", models.JSONField(default=dict)),
+                (
+                    "panel_grade",
+                    models.CharField(
+                        blank=True,
+                        choices=[("A", "A"), ("B", "B"), ("C", "C")],
+                        max_length=1,
+                        verbose_name="panel's grade",
+                    ),
+                ),
+                (
+                    "year",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="appraisals",
+                        to="partnerships.appraisalyear",
+                        verbose_name="year",
+                    ),
+                ),
+                (
+                    "partnership",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="appraisals",
+                        to="partnerships.partnership",
+                        verbose_name="partnership",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'appraisal',
-                'verbose_name_plural': 'appraisals',
+                "verbose_name": "appraisal",
+                "verbose_name_plural": "appraisals",
             },
         ),
         migrations.CreateModel(
-            name='Scheme',
+            name="Scheme",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('group_weights', models.JSONField()),
-                ('a_from', models.FloatField(verbose_name='grade A from')),
-                ('b_from', models.FloatField(verbose_name='grade B from')),
-                ('made_at', models.DateTimeField(null=True)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("group_weights", models.JSONField()),
+                ("a_from", models.FloatField(verbose_name="grade A from")),
+                ("b_from", models.FloatField(verbose_name="grade B from")),
+                ("made_at", models.DateTimeField(null=True)),
             ],
             options={
-                'get_latest_by': 'pk',
-                'constraints': [models.CheckConstraint(condition=models.Q(('a_from__gt', models.F('b_from')), ('a_from__lte', 100), ('b_from__gt', 0)), name='grades_in_order')],
+                "get_latest_by": "pk",
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("a_from__gt", models.F("b_from")),
+                            ("a_from__lte", 100),
+                            ("b_from__gt", 0),
+                        ),
+                        name="grades_in_order",
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Criterion',
+            name="Criterion",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('group', models.CharField(choices=[('people', 'People'), ('finance', 'Finance'), ('materials', 'Materials')], max_length=10, verbose_name='group')),
-                ('weight', models.FloatField(verbose_name='weight')),
-                ('unit', models.CharField(blank=True, max_length=30, verbose_name='unit')),
-                ('direction', models.CharField(choices=[('higher', 'More is better'), ('lower', 'Less is better')], default='higher', max_length=10, verbose_name='direction')),
-                ('lowest', models.FloatField(default=0, verbose_name='scale from')),
-                ('highest', models.FloatField(verbose_name='scale to')),
-                ('full_at', models.FloatField(blank=True, null=True, verbose_name='full marks at')),
-                ('is_count', models.BooleanField(default=False, verbose_name='whole numbers')),
-                ('indicator', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to='partnerships.indicator')),
-                ('scheme', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='partnerships.scheme')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "group",
+                    models.CharField(
+                        choices=[
+                            ("people", "People"),
+                            ("finance", "Finance"),
+                            ("materials", "Materials"),
+                        ],
+                        max_length=10,
+                        verbose_name="group",
+                    ),
+                ),
+                ("weight", models.FloatField(verbose_name="weight")),
+                ("unit", models.CharField(blank=True, max_length=30, verbose_name="unit")),
+                (
+                    "direction",
+                    models.CharField(
+                        choices=[("higher", "More is better"), ("lower", "Less is better")],
+                        default="higher",
+                        max_length=10,
+                        verbose_name="direction",
+                    ),
+                ),
+                ("lowest", models.FloatField(default=0, verbose_name="scale from")),
+                ("highest", models.FloatField(verbose_name="scale to")),
+                ("full_at", models.FloatField(blank=True, null=True, verbose_name="full marks at")),
+                ("is_count", models.BooleanField(default=False, verbose_name="whole numbers")),
+                (
+                    "indicator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, to="partnerships.indicator"
+                    ),
+                ),
+                (
+                    "scheme",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="partnerships.scheme",
+                    ),
+                ),
             ],
         ),
         migrations.AddField(
-            model_name='appraisalyear',
-            name='scheme',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='years', to='partnerships.scheme', verbose_name='scheme'),
+            model_name="appraisalyear",
+            name="scheme",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="years",
+                to="partnerships.scheme",
+                verbose_name="scheme",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='partnership',
-            constraint=models.UniqueConstraint(fields=('employer', 'name'), name='one_partnership_a_name'),
+            model_name="partnership",
+            constraint=models.UniqueConstraint(
+                fields=("employer", "name"), name="one_partnership_a_name"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='partnership',
-            constraint=models.CheckConstraint(condition=models.Q(('starts_on__lte', models.F('ends_on'))), name='partnership_dates', violation_error_message='It cannot end before it starts.'),
+            model_name="partnership",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("starts_on__lte", models.F("ends_on"))),
+                name="partnership_dates",
+                violation_error_message="It cannot end before it starts.",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='participant',
-            constraint=models.UniqueConstraint(fields=('partnership', 'student'), name='one_participation'),
+            model_name="participant",
+            constraint=models.UniqueConstraint(
+                fields=("partnership", "student"), name="one_participation"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='appraisal',
-            constraint=models.UniqueConstraint(fields=('partnership', 'year'), name='one_appraisal_a_year'),
+            model_name="appraisal",
+            constraint=models.UniqueConstraint(
+                fields=("partnership", "year"), name="one_appraisal_a_year"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='appraisal',
-            constraint=models.CheckConstraint(condition=models.Q(('panel_grade__in', ['', 'A', 'B', 'C'])), name='panel_grade'),
+            model_name="appraisal",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("panel_grade__in", ["", "A", "B", "C"])), name="panel_grade"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='criterion',
-            constraint=models.UniqueConstraint(fields=('scheme', 'indicator'), name='one_criterion'),
+            model_name="criterion",
+            constraint=models.UniqueConstraint(
+                fields=("scheme", "indicator"), name="one_criterion"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='criterion',
-            constraint=models.CheckConstraint(condition=models.Q(('lowest__lt', models.F('highest')), ('weight__gte', 0)), name='criterion_scale'),
+            model_name="criterion",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("lowest__lt", models.F("highest")), ("weight__gte", 0)),
+                name="criterion_scale",
+            ),
         ),
     ]

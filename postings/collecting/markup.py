@@ -3,7 +3,7 @@
 import re
 import warnings
 
-from bs4 import BeautifulSoup, NavigableString, Tag, UnusualUsageWarning
+from bs4 import BeautifulSoup, NavigableString, PageElement, Tag, UnusualUsageWarning
 
 from gradcast.sheets.cells import clean
 
@@ -19,12 +19,13 @@ def parsed(markup: bytes | str, charset: str | None = None) -> BeautifulSoup:
 
 def text_of(element: Tag) -> str:
     """A line for each block. Scripts, styles and comments are strings of other types."""
-    pieces, waiting = [], [element]
+    pieces: list[str] = []
+    waiting: list[PageElement | str] = [element]
     while waiting:
         each = waiting.pop()
         if isinstance(each, Tag):
             gap = "\n" if each.name in _BLOCKS else " " * (each.name in _CELLS)
-            waiting += [gap, *reversed(each.contents), gap]  # type: ignore[list-item]
+            waiting += [gap, *reversed(each.contents), gap]
         elif type(each) is NavigableString:
             pieces.append(re.sub(r"\s+", " ", each))
         elif type(each) is str:
