@@ -10,6 +10,7 @@ x-gradcast: &gradcast
     REDIS_URL: redis://redis:6379/0
     GRADCAST_SECRET_KEY: ${GRADCAST_SECRET_KEY:?Set it in .env}
     GRADCAST_ENCRYPTION_KEY: ${GRADCAST_ENCRYPTION_KEY:?Set it in .env}
+    GRADCAST_PRODUCTION: "true"
     GRADCAST_HOSTS: ${GRADCAST_HOSTS:-}
     GRADCAST_HTTPS: ${GRADCAST_HTTPS:-false}
     GRADCAST_TIME_ZONE: ${GRADCAST_TIME_ZONE:-UTC}
@@ -17,6 +18,14 @@ x-gradcast: &gradcast
     GRADCAST_COLLECTING_NETWORKS: ${GRADCAST_COLLECTING_NETWORKS:-}
     GRADCAST_EMAIL_URL: ${GRADCAST_EMAIL_URL:-}
     GRADCAST_EMAIL_FROM: ${GRADCAST_EMAIL_FROM:-}
+    GRADCAST_OIDC_ISSUER: ${GRADCAST_OIDC_ISSUER:-}
+    GRADCAST_OIDC_CLIENT_ID: ${GRADCAST_OIDC_CLIENT_ID:-}
+    GRADCAST_OIDC_CLIENT_SECRET: ${GRADCAST_OIDC_CLIENT_SECRET:-}
+    GRADCAST_OIDC_CLAIM: ${GRADCAST_OIDC_CLAIM:-}
+    GRADCAST_OIDC_ONLY: ${GRADCAST_OIDC_ONLY:-false}
+    GRADCAST_METRICS_TOKEN: ${GRADCAST_METRICS_TOKEN:-}
+    GRADCAST_SESSION_HOURS: ${GRADCAST_SESSION_HOURS:-12}
+    GRADCAST_API_RATE: ${GRADCAST_API_RATE:-20000}
   depends_on:
     migrate:
       condition: service_completed_successfully
@@ -42,7 +51,7 @@ services:
         - CMD
         - python
         - -c
-        - import urllib.request as u; u.urlopen("http://localhost:8000/health/")
+        - import urllib.request as u; u.urlopen("http://localhost:8000/ready/")
       interval: 15s
 
   worker:

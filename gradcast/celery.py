@@ -1,10 +1,11 @@
 """The Celery app. The broker only wakes a worker; the run row is the truth."""
 
 import os
+from typing import Any
 
 import django
 from celery import Celery
-from celery.signals import import_modules
+from celery.signals import import_modules, worker_ready
 from django.conf import settings
 from django.db import connections
 
@@ -19,6 +20,7 @@ app.conf.update(
     task_publish_retry=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
+    worker_hijack_root_logger=False,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
     beat_schedule_filename=str(settings.HOME / "schedule"),
@@ -51,6 +53,13 @@ def _set_up_django(**_: object) -> None:
     django.setup()
 
 
+@worker_ready.connect
+def _show_signs_of_life(sender: Any, **_: object) -> None:
+    from gradcast.monitoring.signs import keep_leaving_signs
+
+    keep_leaving_signs(sender.hostname)
+
+
 @app.task(name="gradcast.execute_run")
 def execute_run(run_id: int) -> None:
     from gradcast.runs.execution import claim_and_execute
@@ -63,11 +72,13 @@ def execute_run(run_id: int) -> None:
 
 @app.task(name="gradcast.sweep_runs")
 def sweep_runs() -> None:
+    from gradcast.monitoring.signs import SCHEDULER, note_alive
     from gradcast.runs.daily import start_daily_jobs
     from gradcast.runs.queue import sweep
 
     try:
         sweep()
         start_daily_jobs()
+        note_alive(SCHEDULER)
     finally:
         connections.close_all()

@@ -4,6 +4,7 @@ from gradcast.accounts.models import Account, Token
 from gradcast.audit import AuditEntry
 from gradcast.importing.models import BadRows, Import, ImportFile, ImportStep, Layout
 from gradcast.installation import Installation
+from gradcast.monitoring.signs import Sign
 from gradcast.runs.models import Run
 
 __all__ = [
@@ -16,5 +17,6 @@ __all__ = [
     "Installation",
     "Layout",
     "Run",
+    "Sign",
     "Token",
 ]

@@ -1,9 +1,7 @@
 """The pages that belong to no app."""
 
-from django.contrib.auth.decorators import login_not_required
+from django.conf import settings
 from django.core.exceptions import BadRequest, DisallowedHost
-from django.db import Error as DatabaseFault
-from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -13,14 +11,9 @@ from gradcast.accounts.access import for_admins
 from gradcast.api.errors import error_body
 
 
-@login_not_required
-def health(request: HttpRequest) -> JsonResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except DatabaseFault:
-        return JsonResponse({"status": "database unavailable"}, status=503)
-    return JsonResponse({"status": "ok"})
+def site_url(request: HttpRequest) -> str:
+    """Where people reach the site, with no slash at the end."""
+    return str(settings.SITE_URL or request.build_absolute_uri("/").rstrip("/"))
 
 
 @for_admins
@@ -45,6 +38,12 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _error(request, 404, "not_found", _("There is nothing here that you can open."))
+
+
+def too_many(request: HttpRequest, message: str, seconds: int) -> HttpResponse:
+    response = _error(request, 429, "throttled", message)
+    response["Retry-After"] = seconds
+    return response
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -1,5 +1,6 @@
 """Settings for both ways to run. docs/settings.md lists the environment variables."""
 
+from datetime import timedelta
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,13 @@ _PACKAGE = Path(__file__).resolve().parent
 RESOURCES = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 DEBUG = env.bool("GRADCAST_DEBUG", False)
+# A key that a container made for itself would be lost with it, and unknown to the others.
+if env.bool("GRADCAST_PRODUCTION", False):
+    for _name in ("GRADCAST_SECRET_KEY", "GRADCAST_ENCRYPTION_KEY"):
+        if not env.str(_name, ""):
+            raise ImproperlyConfigured(f"Set {_name}. In production no key is made for you.")
+    if DEBUG:
+        raise ImproperlyConfigured("GRADCAST_DEBUG would show students' data. Turn it off.")
 SECRET_KEY = env.str("GRADCAST_SECRET_KEY", "") or own_key(HOME / "secret.key")
 ENCRYPTION_KEY = env.str("GRADCAST_ENCRYPTION_KEY", "") or own_key(HOME / "encryption.key")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("GRADCAST_HOSTS", default=[])]
@@ -24,8 +32,25 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("GRADCAST_HOSTS", 
 if env.bool("GRADCAST_HTTPS", False):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = [r"^health/$"]
+    SECURE_REDIRECT_EXEMPT = [r"^(health|ready|metrics)/$"]
     SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+SILENCED_SYSTEM_CHECKS = [
+    "security.W021",  # Browsers preload HSTS for a whole domain, which is the university's to ask.
+    "axes.W006",  # See gradcast.accounts.lockout.no_address.
+]
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'", "'unsafe-inline'"],  # Bars get their widths by attribute.
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
 
 DATABASES: dict[str, dict[str, Any]]
 if env.str("DATABASE_URL", ""):
@@ -62,6 +87,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_filters",
     "django_htmx",
     "drf_spectacular",
@@ -120,6 +146,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
     "gradcast.middleware.guard_request",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -132,6 +159,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "gradcast.middleware.ExplainRefusals",
+    "axes.middleware.AxesMiddleware",
 ]
 # The form that edits a scheme has nine fields for each of up to 500 indicators.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5_000
@@ -168,7 +196,36 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
-SESSION_COOKIE_AGE = 12 * 3600
+SESSION_COOKIE_AGE = round(env.float("GRADCAST_SESSION_HOURS", 12) * 3600)
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AXES_FAILURE_LIMIT, AXES_COOLOFF_TIME = 10, timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = ["username"]
+AXES_USERNAME_CALLABLE = "gradcast.accounts.lockout.counted_name"
+AXES_CLIENT_IP_CALLABLE = "gradcast.accounts.lockout.no_address"
+AXES_LOCKOUT_CALLABLE = "gradcast.accounts.lockout.locked_out"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+
+OIDC_ISSUER = env.str("GRADCAST_OIDC_ISSUER", "")
+OIDC_CLIENT_ID = env.str("GRADCAST_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = env.str("GRADCAST_OIDC_CLIENT_SECRET", "")
+OIDC_CLAIM = env.str("GRADCAST_OIDC_CLAIM", "") or "email"
+TAKES_PASSWORDS = not (OIDC_ISSUER and env.bool("GRADCAST_OIDC_ONLY", False))
+if OIDC_ISSUER and not (OIDC_CLIENT_ID and OIDC_CLIENT_SECRET):
+    raise ImproperlyConfigured("Set GRADCAST_OIDC_CLIENT_ID and GRADCAST_OIDC_CLIENT_SECRET too.")
+
+# Requests a minute, for each account and web process.
+API_RATE = env.int("GRADCAST_API_RATE", 20_000)
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
+    }
+}
+METRICS_TOKEN = env.str("GRADCAST_METRICS_TOKEN", "")
 
 # Where people reach the site, for links in email.
 SITE_URL = env.str("GRADCAST_URL", "").rstrip("/")
@@ -193,6 +250,7 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["gradcast.accounts.access.IsFullAdmin"],
+    "DEFAULT_THROTTLE_CLASSES": ["gradcast.rate_limits.AccountThrottle"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "gradcast.api.paging.Paging",
@@ -218,8 +276,17 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "logging.Formatter" if DEBUG else "gradcast.logs.Discreet",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        "django.request": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+        "axes": {"level": "ERROR"},
+    },
 }

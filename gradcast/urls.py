@@ -8,6 +8,7 @@ from rest_framework.routers import SimpleRouter
 from gradcast import pages
 from gradcast.importing import api as imports_api
 from gradcast.importing import views as imports
+from gradcast.monitoring import views as monitoring
 from gradcast.runs import views as runs
 from gradcast.runs.api import RunViewSet
 
@@ -28,7 +29,10 @@ api = [
 ]
 
 urlpatterns = [
-    path("health/", pages.health, name="health"),
+    path("health/", monitoring.health, name="health"),
+    path("ready/", monitoring.ready, name="ready"),
+    path("metrics/", monitoring.metrics, name="metrics"),
+    path("office/system/", monitoring.system, name="system"),
     path("office/", pages.office, name="office"),
     path("", include("gradcast.accounts.urls")),
     path("runs/", runs.run_list, name="runs"),

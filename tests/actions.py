@@ -9,6 +9,7 @@ from datetime import date, timedelta
 import openpyxl
 from django.apps import apps
 from django.core.management import call_command
+from django.test import Client
 
 from employment.models import Destination, Spell
 from gradcast.errors import RefusalError
@@ -159,6 +160,11 @@ def tell(person, number, code, **posted):
 
 def listed(person, path):
     return [row.student.number for row in person.browser.get(path).context["rows"]]
+
+
+def signs_in(name, password, browser=None):
+    posted = {"username": name, "password": password}
+    return (browser or Client()).post("/sign-in/", posted).status_code == 302
 
 
 def logged(action):

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 from aiosmtpd.controller import Controller
+from django.core.cache import cache
 from django.db import connection, transaction
 from django.test import Client
 from django.utils import translation
@@ -99,6 +100,7 @@ def office(transactional_db):
     """An empty installation. Transactions are real, as runs need them to be."""
     yield
     translation.deactivate()
+    cache.clear()
 
 
 @pytest.fixture

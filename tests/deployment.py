@@ -131,6 +131,7 @@ def production_settings(database_url: str, redis_url: str) -> dict[str, str]:
     return {
         "DATABASE_URL": database_url,
         "REDIS_URL": redis_url,
+        "GRADCAST_PRODUCTION": "true",
         "GRADCAST_SECRET_KEY": uuid.uuid4().hex * 2,
         "GRADCAST_ENCRYPTION_KEY": uuid.uuid4().hex * 2,
     }

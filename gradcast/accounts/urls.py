@@ -1,10 +1,12 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from gradcast.accounts import managing, views
+from gradcast.accounts import managing, single_sign_on, views
 
 urlpatterns = [
     path("sign-in/", views.SignIn.as_view(), name="sign-in"),
+    path("sign-in/provider/", single_sign_on.begin, name="begin-sign-on"),
+    path("sign-in/provider/done/", single_sign_on.finish, name="finish-sign-on"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("language/", views.choose_language, name="language"),
     path("profile/", views.profile, name="profile"),

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import views
 from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
@@ -16,13 +17,30 @@ from django.views.i18n import set_language
 
 from gradcast.accounts.access import account_of, for_office
 from gradcast.accounts.forms import ForgottenPasswordForm, ProfileForm, SignInForm
+from gradcast.accounts.lockout import unlock
 from gradcast.accounts.models import Account
 from gradcast.audit import audit
+from gradcast.rate_limits import seconds_to_wait
+from gradcast.spelling import fold
+
+_LINKS_IN_AN_HOUR = 5
 
 
 class SignIn(views.LoginView):
     form_class = SignInForm
     template_name = "accounts/sign_in.html"
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(
+            has_single_sign_on=bool(settings.OIDC_ISSUER),
+            takes_passwords=settings.TAKES_PASSWORDS,
+            **context,
+        )
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if not settings.TAKES_PASSWORDS:
+            raise PermissionDenied
+        return super().post(request, *args, **kwargs)
 
 
 class ChangePassword(views.PasswordChangeView):
@@ -51,6 +69,8 @@ class ForgottenPassword(views.PasswordResetView):
         messages.info(
             self.request, gettext("If an account has that address, a link is on its way.")
         )
+        if seconds_to_wait(f"reset {fold(form.cleaned_data['email'])}", _LINKS_IN_AN_HOUR, 3600):
+            return redirect("sign-in")
         return super().form_valid(form)
 
 
@@ -60,6 +80,7 @@ class SetPassword(views.PasswordResetConfirmView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         audit(form.user, gettext_noop("Set a new password by a link"))
+        unlock(form.user.username)
         messages.success(self.request, gettext("Your password is set. Sign in with it."))
         return super().form_valid(form)
 

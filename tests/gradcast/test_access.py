@@ -24,7 +24,8 @@ from tests.routes import routes
 
 # Each line opens its routes to the roles of that line and of all below it.
 RULES = {
-    None: """health, sign-in, language, forgotten-password, set-password, own-jobs, own-saved,
+    None: """health, ready, metrics, begin-sign-on, finish-sign-on, sign-in,
+        language, forgotten-password, set-password, own-jobs, own-saved,
         own-job, own-react, own-wishes, own-courses, own-outcome, own-privacy, own-data""",
     "robot": """sign-out, change-password, api:schema, api:docs, api:student-list,
         api:student-detail, api:forecast-list, api:forecast-detail, api:forecast-change-list,
@@ -59,7 +60,7 @@ RULES = {
         cohorts, set-cohort-state, majors, employers, classes, act erase, set-snapshot,
         delete-snapshot, train, mine, publish, api:model-publish, api:comparison-list,
         api:comparison-detail, plan, analyse-curriculum, career-pages, new-career-page, career-page,
-        delete-career-page, close-year, edit-scheme, learn-partnerships""",
+        delete-career-page, close-year, edit-scheme, learn-partnerships, system""",
 }
 ROLES = list(RULES)
 LOWEST_ROLE = {name.strip(): role for role, names in RULES.items() for name in names.split(",")}
@@ -68,6 +69,7 @@ NOT_THERE_YET = {
     "api:import-bad-rows": {404},
     "api:partnership-study-list": {409},
 }
+NOT_SET_UP = {"metrics", "begin-sign-on", "finish-sign-on"}
 # Nobody in the Law college's or the owner's reach has any of this.
 OTHERS = re.compile(r"\bN[24]\b|Student [24]|Arts|told in confidence|Elsewhere Ltd")
 
@@ -138,7 +140,7 @@ def test_each_route_admits_only_its_roles(cast, busy, who):
 def test_an_admin_opens_every_route(cast, busy, language):
     cast.admin.browser.post("/language/", {"language": language})
     for name, path in routes(student("N1")):
-        expected = NOT_THERE_YET.get(name, {200, 405})
+        expected = NOT_THERE_YET.get(name, {404} if name in NOT_SET_UP else {200, 405})
         asked = "?q=chess" * name.endswith("search")
         assert cast.admin.browser.get(path + asked).status_code in expected, path
 

@@ -6,7 +6,7 @@ from django.test import Client
 
 from gradcast.models import Account, Token
 from graduates.models import College
-from tests.actions import bring, command, logged, student
+from tests.actions import bring, command, logged, signs_in, student
 
 NEW_PASSWORD = dict.fromkeys(["new_password1", "new_password2"], "another-long-password")
 
@@ -17,7 +17,7 @@ def test_create_account_prints_a_token_that_is_stored_hashed(office, monkeypatch
     client = Client(headers={"Authorization": f"Token {printed[-1]}"})
     assert client.get("/api/v1/graduates/").status_code == 200
     assert Token.objects.get().digest != printed[-1]
-    assert Client().login(username="ANN", password=printed[1].removeprefix("Password: "))
+    assert signs_in("ANN", printed[1].removeprefix("Password: "))
     with pytest.raises(CommandError, match="already exists"):
         command("create_account", "Ann", "--role", "admin")
     Account.objects.update(is_active=False)
@@ -46,12 +46,12 @@ def test_an_admin_invites_someone_to_some_colleges(cast, colleges):
     law = College.objects.get(name="Law")
     posted = {"username": "bo", "role": "viewer", "is_active": "on", "colleges": [law.pk]}
     link = cast.admin.browser.post("/office/accounts/new/", posted).context["link"]
-    assert not Client().login(username="bo", password="")
+    assert not signs_in("bo", "")
     set_password(link)
     assert "has been used" in Client().get(link).text
 
     browser = Client()
-    assert browser.login(username="bo", password=NEW_PASSWORD["new_password1"])
+    assert signs_in("bo", NEW_PASSWORD["new_password1"], browser)
     assert browser.get("/dashboard/?cohort=all").context["whole"].students == 2
     assert logged("Made an account") == [("admin", "")]
 
@@ -99,7 +99,7 @@ def test_a_forgotten_password_is_reset_by_mail(cast, mailbox):
     Client().post("/password/forgotten/", {"email": "Shared@example.edu"})
     [mail] = mailbox
     set_password(re.search(r"http\S+", mail.get_content())[0])
-    assert Client().login(username="owner", password=NEW_PASSWORD["new_password1"])
+    assert signs_in("owner", NEW_PASSWORD["new_password1"])
 
 
 def test_without_mail_the_page_says_whom_to_ask(office):

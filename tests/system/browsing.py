@@ -90,7 +90,7 @@ class Visitor:
         self.activate(self.control("button", english, self.page.locator("dialog")))
         # Only a message will do: "Nothing is saved." on a student's page holds "Saved." too.
         self.page.get_by_role("status").filter(has_text=self.words(message, **values)).wait_for()
-        self.page.wait_for_function("document.activeElement !== document.body")
+        self.page.wait_for_function("() => document.activeElement !== document.body")
         # Or the next wait for the same message would be over at once.
         self.page.locator("[role=status]").evaluate_all("all => all.forEach(each => each.remove())")
 

@@ -89,6 +89,9 @@ def page():
         page.set_default_timeout(60_000)
         faults = []
         page.on("pageerror", faults.append)
+        page.on(
+            "console", lambda each: "Content Security" in each.text and faults.append(each.text)
+        )
         page.on("response", lambda each: each.status >= 400 and faults.append(each.url))
         yield page
         assert faults == []
