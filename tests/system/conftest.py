@@ -80,7 +80,8 @@ def site(request):
 def page():
     from playwright.sync_api import sync_playwright
 
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The first is Chromium without its own windows, which are most of the cost of a page.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     chromium = need(next(filter(None, map(shutil.which, names)), None), "Chromium")
     with sync_playwright() as playwright:
         # Without a graphics card, Chromium would spend more on imitating one than on the pages.
