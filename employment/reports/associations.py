@@ -8,6 +8,7 @@ from django.utils.translation import gettext, gettext_lazy
 from employment.class_colours import colours_of
 from employment.models import OutcomeClass
 from employment.open_outcomes import UNKNOWN, in_open_cohort
+from employment.population import LivePopulation
 from employment.reports.attribute_counts import Counted, count_attributes, with_value
 from employment.reports.base import Keys, Report
 from employment.reports.tables import Column, Row, Table, share
@@ -34,7 +35,8 @@ class AssociationsReport(Report):
             self.notes.append(
                 gettext("This includes a cohort that is still open. Early signers are not typical.")
             )
-        telling = [each for each in count_attributes(students) if len(each.counts) > 1]
+        live = LivePopulation(self.scope.account, None, **self.scope.groups())
+        telling = [each for each in count_attributes(students, live) if len(each.counts) > 1]
         strengths = {each.key: _strength(each) for each in telling}
         telling.sort(key=lambda each: -strengths[each.key].cells["strength"])
         classes = list(OutcomeClass.objects.all())

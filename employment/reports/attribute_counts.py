@@ -14,6 +14,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from employment.models import Ability, Band
+from employment.population import Population
 from gradcast.forms import key_in
 from gradcast.frames import read_frame
 from graduates.importers.extras import extra_columns
@@ -38,8 +39,8 @@ _RECORDED: list[dict[str, Promise]] = [
         "class_cadre": _("Class cadre"),
         "english_level": _("English level"),
     },
-    {"college": _("College"), "major": _("Major"), "gender": _("Gender")},
-    {"political_status": _("Political status"), "origin": _("Origin")},
+    {"college": _("College"), "major": _("Major")},
+    {"gender": _("Gender"), "political_status": _("Political status"), "origin": _("Origin")},
 ]
 _LINKS: dict[str, Any] = {"college": College, "major": Major}
 _FEWEST_TO_BAND = 6
@@ -55,10 +56,16 @@ class Counted:
     names: dict[Any, Any] = field(default_factory=dict)
 
 
-def count_attributes(students: StudentQuerySet) -> Iterator[Counted]:
+def count_attributes(students: StudentQuerySet, population: Population) -> Iterator[Counted]:
+    """`students` are those of the population who have an outcome."""
     for labels in _RECORDED:
-        groups = students.values(_CLASS, *labels).annotate(n=Count("*")).order_by()
-        rows = read_frame(groups, _CLASS, *labels, "n")
+        if labels.keys() == _LINKS.keys():
+            # The outcomes have these themselves, which spares a join.
+            columns = ["outcome_class_id", *(f"{name}_id" for name in labels)]
+            groups = population.outcomes_by(*columns, outcome_class_id__isnull=False)
+        else:
+            groups = list(students.values_list(_CLASS, *labels).annotate(n=Count("*")).order_by())
+        rows = pd.DataFrame(groups, columns=[_CLASS, *labels, "n"], dtype=object)
         for lookup, label in labels.items():
             yield Counted(lookup, str(label), _crossed(rows, rows[lookup]), _names(lookup))
     rows, extras = _extras(students, by="n")
