@@ -1,9 +1,12 @@
 """Students' results by term, for the study `graduation`."""
 
+import json
 import re
 
 import numpy as np
 import pandas as pd
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from courses.averages import term_results
 from employment.models import SummaryRules
@@ -54,17 +57,15 @@ def _read_terms(students: list[int]) -> pd.DataFrame:
     names = {"average": "term_{}_score", "credits": "credits_{}", "failed": "failed_{}"}
     graded.columns = [names[what].format(term) for what, term in graded.columns]
 
-    fields = ["enrolled_on", "born_on", "term_averages"]
-    roster = (
-        read_frame(Student.objects.among(students), "pk", *fields).set_index("pk").reindex(students)
-    )
-    given = pd.DataFrame(roster["term_averages"].tolist(), roster.index, dtype=float)
-    last_given = [max(map(int, each), default=0) for each in roster["term_averages"]]
+    # Parsed as one text, which is several times faster than student by student.
+    theirs = Student.objects.among(students).annotate(text=Cast("term_averages", TextField()))
+    roster = read_frame(theirs, "pk", "enrolled_on", "born_on", "text").set_index("pk")
+    roster = roster.reindex(students)
+    given = pd.DataFrame(json.loads(f"[{','.join(roster['text'])}]"), roster.index, dtype=float)
+    numbers = np.array([int(each) for each in given.columns], dtype=int)
+    last_given = (given.notna().to_numpy(bool) * numbers).max(axis=1, initial=0)
     # Registrars fill the terms to come with zeros.
-    last_above_zero = [
-        max((int(n) for n, value in each.items() if value), default=0)
-        for each in roster["term_averages"]
-    ]
+    last_above_zero = (given.fillna(0).to_numpy(bool) * numbers).max(axis=1, initial=0)
     last_graded = results.groupby("student").size().reindex(students, fill_value=0)
     age = pd.to_datetime(roster["enrolled_on"]) - pd.to_datetime(roster["born_on"])
     return pd.concat([graded, given.rename(columns="term_{}_average".format)], axis=1).assign(
