@@ -1,5 +1,5 @@
 # Put POSTGRES_PASSWORD, GRADCAST_SECRET_KEY and GRADCAST_ENCRYPTION_KEY in a .env file beside
-# this one. docs/settings.md has the steps.
+# this one. docs/operating.md has the steps.
 
 x-gradcast: &gradcast
   build: .

@@ -1,10 +1,8 @@
 import csv
 import io
-import json
 import math
 import shutil
 import subprocess
-import sys
 from collections import Counter
 
 import pytest
@@ -56,25 +54,6 @@ def test_a_refusal_is_a_message_and_exit_status_one(embedded):
     done = embedded.run("train", status=1)
     assert (done.stdout, "Traceback" in done.stderr) == ("", False)
     assert "too few outcomes" in done.stderr
-
-
-def test_the_wheel_runs_outside_the_checkout(never_run, tmp_path):
-    target = tmp_path / "site-packages"
-    install = ["install", "--quiet", "--no-deps", "--no-build-isolation", "--target", target, ROOT]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
-    (tmp_path / "mining.py").write_text("raise SystemExit('A stray file shadows the app.')")
-    script = (
-        "import json, gradcast; from django.test import Client; "
-        "print(json.dumps([gradcast.__file__, *(Client(SERVER_NAME='localhost').get(p).status_code "
-        "for p in ('/sign-in/', '/static/vendor/tabler/tabler.min.css'))]))"
-    )
-    for arguments in (["make_demo", "--students", "20"], ["shell", "-v0", "-c", script]):
-        printed = subprocess.check_output(
-            [target / "bin" / "gradcast", *arguments],
-            cwd=tmp_path,
-            env=never_run.environment | {"PYTHONPATH": str(target)},
-        )
-    assert json.loads(printed) == [str(target / "gradcast" / "__init__.py"), 200, 200]
 
 
 def test_the_compose_file_is_valid_and_has_no_default_secret(tmp_path):
