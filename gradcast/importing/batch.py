@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from gradcast.encryption import mask
-from gradcast.frames import each_distinct, object_array, objects
+from gradcast.frames import each_distinct, objects
 from gradcast.importing.cell_types import CellType, ColumnInFile
 from gradcast.importing.declaration import Importer
 from gradcast.importing.headers import Mapping
@@ -54,14 +54,13 @@ class Batch:
                 "value that contains the separator."
             ),
         )
-        sources = np.arange(len(table.row_numbers))
-        nothing = objects([None] * len(sources))
-        self.rows = pd.DataFrame({SOURCE: sources} | {c.name: nothing for c in importer.columns})
+        self.rows = pd.DataFrame({SOURCE: np.arange(len(table.row_numbers))})
+        nothing = objects([None] * len(self.rows))
         for column in importer.columns:
-            if (header := mapping.fields.get(column.name)) is not None:
-                self.rows[column.name] = self.read(header, column.cell)
-                if column.required:
-                    self.require(column.name)
+            header = mapping.fields.get(column.name)
+            self.rows[column.name] = nothing if header is None else self.read(header, column.cell)
+            if header is not None and column.required:
+                self.require(column.name)
 
     def read(self, header: str, cell_type: CellType) -> pd.Series:
         """The values of one of the table's columns, a value for each of its rows."""
@@ -72,7 +71,7 @@ class Batch:
         if faults:
             faulty = np.flatnonzero(np.isin(positions, list(faults)))
             self._add_problems(faulty, header, [faults[each] for each in positions[faulty]])
-        return pd.Series(object_array(values)[positions], dtype=object)
+        return pd.Series(objects(values).to_numpy()[positions], dtype=object)
 
     def has(self, field: str) -> bool:
         return field in self.mapping.fields
