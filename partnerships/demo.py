@@ -26,17 +26,19 @@ _USUAL = {
 }
 
 
-def synthetic_appraisals(partners: int, last_year: int, seed: int) -> pd.DataFrame:
+def synthetic_appraisals(
+    partners: int, last_year: int, seed: int, years: int = _YEARS
+) -> pd.DataFrame:
     random = np.random.default_rng(seed)
-    partner = np.repeat(np.arange(partners), _YEARS)
+    partner = np.repeat(np.arange(partners), years)
     count = len(partner)
     commitment = random.normal(size=partners)[partner]
     rows = pd.DataFrame(
         {
             "employer": [f"Example {('Group', 'Studio')[n % 2]} {n // 2 + 1}" for n in partner],
-            "year": last_year - np.tile(np.arange(_YEARS), partners),
+            "year": last_year - np.tile(np.arange(years), partners),
             "kind": random.choice(PartnershipKind.values[:-1], partners)[partner],
-            "starts_on": f"{last_year - _YEARS}-09-01",
+            "starts_on": f"{last_year - years}-09-01",
         }
     )
     for code, usual in _USUAL.items():

@@ -68,6 +68,7 @@ def delete_partnership(*, partnership: Partnership, by: Account) -> None:
             raise RefusalError(closed_year(closed.year_id))
         audit(by, gettext_noop("Deleted a partnership"), str(partnership))
         partnership.delete()
+        _forget_empty_years()
 
 
 def set_participants(*, partnership: Partnership, students: Iterable[int], by: Account) -> None:
@@ -113,7 +114,12 @@ def delete_appraisal(*, appraisal: Appraisal, by: Account) -> None:
             raise RefusalError(closed_year(appraisal.year_id))
         audit(by, gettext_noop("Deleted an appraisal"), str(appraisal))
         appraisal.delete()
-        AppraisalYear.objects.filter(year=appraisal.year_id, appraisals=None).delete()
+        _forget_empty_years()
+
+
+def _forget_empty_years() -> None:
+    """Or they would hold on to their scheme."""
+    AppraisalYear.objects.filter(appraisals=None).delete()
 
 
 def set_year_closed(*, year: int, closed: bool, by: Account) -> None:

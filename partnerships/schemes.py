@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 
@@ -13,9 +14,11 @@ from gradcast.accounts.models import Account
 from gradcast.audit import audit
 from gradcast.database import writing_records
 from gradcast.spelling import letters
-from partnerships.indicators import IndicatorNames, new_code
-from partnerships.models import AppraisalYear, Criterion, Group, Indicator, Scheme
+from partnerships.computed import COMPUTED
+from partnerships.indicators import IndicatorNames, latest_criteria, new_code
+from partnerships.models import Appraisal, AppraisalYear, Criterion, Group, Indicator, Scheme
 from partnerships.models.schemes import LARGEST_VALUE, MOST_INDICATORS, figure
+from partnerships.units import stored_size
 
 # What a scheme says of each indicator, besides its name.
 TERMS = ["group", "weight", "unit", "direction", "lowest", "highest", "full_at", "is_count"]
@@ -44,7 +47,8 @@ def adopt_scheme(
             )
             for each in criteria
         ]
-        if faults := list(_faults(scheme, rows)):
+        moving = AppraisalYear.objects.filter(year__gte=from_year or 10_000, is_closed=False)
+        if faults := list(_faults(scheme, rows)) or list(_clashes_with_values(rows, moving)):
             raise ValidationError(faults)
         scheme.group_weights = dict(
             zip(group_weights, _in_percent([*group_weights.values()]), strict=True)
@@ -58,8 +62,7 @@ def adopt_scheme(
                 if not each.indicator.pk:
                     each.indicator.save()
         Criterion.objects.bulk_create(rows)
-        if from_year:
-            AppraisalYear.objects.filter(year__gte=from_year, is_closed=False).update(scheme=scheme)
+        moving.update(scheme=scheme)
         audit(by, gettext_noop("Changed the scheme of appraisal"), str(scheme.pk))
     return scheme
 
@@ -67,6 +70,29 @@ def adopt_scheme(
 def _in_percent(weights: list[float]) -> list[float]:
     total = sum(weights)
     return weights if not total or math.isclose(total, 100) else [100 * w / total for w in weights]
+
+
+def _clashes_with_values(
+    criteria: list[Criterion], moving: QuerySet[AppraisalYear]
+) -> Iterator[str]:
+    """Values are not converted, and one off its scale would pass for the best or the worst."""
+    before = latest_criteria()
+    moved = list(Appraisal.objects.filter(year__in=moving))
+    for each in criteria:
+        was = before.get(each.code, each)
+        old_size, new_size = (stored_size(c.code, c.unit) or 1 for c in (was, each))
+        if old_size != new_size and (
+            each.code in COMPUTED or Indicator.used_among([each.indicator.pk])
+        ):
+            yield gettext(
+                "“%(name)s” has values in its present unit. For another unit, give it a new name."
+            ) % {"name": each}
+            continue
+        for appraisal in moved:
+            value = appraisal.values.get(each.code)
+            if value is not None and (fault := each.off_the_scale(value)):
+                yield f"{appraisal}: {fault}"
+                break
 
 
 def _faults(scheme: Scheme, criteria: list[Criterion]) -> Iterator[str]:

@@ -95,5 +95,5 @@ class PartnershipStudy(Study):
 
     @cached_property
     def _results(self) -> list[Result]:
-        order = ["partnership__employer__name", "partnership__name", "year"]
+        order = ["partnership__employer__name", "partnership__name", "year_id"]
         return results_of(appraisals_for(None).order_by(*order))

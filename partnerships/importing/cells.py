@@ -11,11 +11,7 @@ from gradcast.importing.numbers import Number
 from graduates.importers.cells import GraduationYear
 from partnerships.editing import year_fault
 from partnerships.models.schemes import LARGEST_VALUE
-
-_MULTIPLES = {"万": 1e4, "千": 1e3, "k": 1e3, "thousand": 1e3, "million": 1e6, "亿": 1e8}
-_MULTIPLE = re.compile(r"[万千亿]|(?<![a-z])(k|thousand|million)(?=s?\b)")
-_IN_BRACKETS = re.compile(r"[(\[].*")
-_UNIT = re.compile(r"^[¥$€£]|(元|%|人次?|[个项门分名次篇件]|yuan|rmb)$")
+from partnerships.units import size_in_header, size_of, stored_size, without_unit
 
 GRADE = Choice(
     {
@@ -49,19 +45,15 @@ class Year(GraduationYear):
         return year
 
 
-def _multiple(text: str) -> float:
-    found = _MULTIPLE.search(narrow(text).lower())
-    return _MULTIPLES[found[0]] if found else 1
-
-
 @dataclass
 class Value(Number):
     """In the indicator's unit, though the cell or its header be in thousands or in 万."""
 
     least: float = -LARGEST_VALUE
     most: float = LARGEST_VALUE
-    # None for a new indicator, whose unit is whatever the header says.
-    unit: str | None = None
+    unit: str = ""
+    # Where the unit does not tell the size of the values, the indicator's first header may.
+    code: str = ""
 
     @property
     def hint(self) -> str:  # type: ignore[override]
@@ -69,21 +61,20 @@ class Value(Number):
 
     def reader(self, column: ColumnInFile) -> Reader:
         read_number = super().reader(column)
-        in_header = _multiple("".join(_IN_BRACKETS.findall(narrow(column.header))))
-        of_unit = in_header if self.unit is None else _multiple(self.unit)
+        stored_in = stored_size(self.code, self.unit) or 1
+        usual = size_in_header(column.header) or stored_in
         filled = [text for text in column.texts if text and not self.means_nothing(text)]
         may_be_fractions = self.unit == "%" and all(
-            re.fullmatch(r"[01]([.,]\d+)?", t) for t in filled
+            re.fullmatch(r"[01]([.,]\d+)?", t) for t in filled if "%" not in t
         )
 
         def read(text: str) -> float:
             number = read_number(text)
-            if may_be_fractions and 0 < number <= 1:
+            if may_be_fractions and 0 < number <= 1 and "%" not in narrow(text):
                 raise CellError(gettext("This may be a share or a percentage. Write it with %."))
-            multiple = _multiple(text) if _multiple(text) != 1 else in_header
-            return float(f"{number * multiple / of_unit:.15g}")
+            return float(f"{number * (size_of(text) or usual) / stored_in:.15g}")
 
         return read
 
     def _without_unit(self, text: str) -> str:
-        return _MULTIPLE.sub("", _UNIT.sub("", narrow(text).lower())).strip()
+        return without_unit(text)

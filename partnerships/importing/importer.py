@@ -1,10 +1,12 @@
 """The `partnerships` kind: a row for each partnership and year, and a column for each indicator."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
+from django.db.models import Model, Q
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
@@ -15,20 +17,27 @@ from gradcast.importing.batch import Batch
 from gradcast.importing.cell_types import ColumnInFile, Name, Text
 from gradcast.importing.dates import Date
 from gradcast.importing.declaration import Column, Importer
+from gradcast.importing.headers import HeaderMatcher
 from gradcast.importing.history import Step
+from gradcast.importing.options import LEAVE_OUT, OPEN_COLUMN
 from gradcast.importing.writer import Writer
 from gradcast.spelling import letters
 from graduates.models import College
 from partnerships.editing import closed_year, not_their_college
 from partnerships.importing.cells import GRADE, KIND, Value, Year
 from partnerships.importing.matching import match_partnerships
-from partnerships.indicators import IndicatorNames, new_code, spellings_of
+from partnerships.indicators import IndicatorNames, latest_criteria, new_code
 from partnerships.models import Appraisal, AppraisalYear, Criterion, Indicator, Partnership, Scheme
 from partnerships.models.schemes import MOST_INDICATORS
 from partnerships.results import appraisals_for, scheme_of
 
 _DETAILS = ["kind", "starts_on", "ends_on", "our_contact", "their_contact"]
 _LONGEST_NAME = 190
+# Numbers that measure nothing. A sheet's own total or rank would hand the study its answer.
+_NO_INDICATOR = re.compile(
+    r"(total|overall|final|weighted)?(score|rank|ranking)|total|(综合|加权|最终|考核)?(总分|总?得分|排名)"
+    r"|名次|合计|(employer|company|partner|partnership|project)?(id|code)|.*(编号|代码|电话|手机号?|phone)"
+)
 _OWN_COLUMNS = [
     Column(
         "employer",
@@ -74,15 +83,22 @@ class PartnershipsImporter(Importer):
 
     @cached_property
     def columns(self) -> Sequence[Column]:  # type: ignore[override]
-        units = dict(Criterion.objects.order_by("scheme").values_list("indicator", "unit"))
         return _OWN_COLUMNS + [
             Column(
                 each.code,
-                Value(unit=units.get(each.pk)),
-                ", ".join(word.replace(",", " ").replace("，", " ") for word in spellings_of(each)),
+                Value(unit=self._units.get(each.code, ""), code=each.code),
+                ", ".join(re.sub("[,，]", " ", word) for word in self._names.spellings_of(each)),
             )
-            for each in Indicator.objects.all()
+            for each in self._names.stored
         ]
+
+    @cached_property
+    def _names(self) -> IndicatorNames:
+        return IndicatorNames()
+
+    @cached_property
+    def _units(self) -> dict[str, str]:
+        return {code: each.unit for code, each in latest_criteria().items()}
 
     @property
     def _codes(self) -> list[str]:
@@ -92,20 +108,24 @@ class PartnershipsImporter(Importer):
         self, header: str, texts: list[str], fields: set[str], accept_new: bool
     ) -> bool:
         """Remarks are no indicator. A column of numbers is, though a few cells be mistyped."""
+        if not accept_new or _NO_INDICATOR.fullmatch(letters(re.sub("[(（].*", "", header))):
+            return False
         values, faults = Value().read_column(ColumnInFile(header, texts))
-        return accept_new and sum(each is not None for each in values) > len(faults)
+        return sum(each is not None for each in values) > len(faults)
 
     def resolve(self, batch: Batch) -> None:
+        self._keep_namesakes(batch)
+        self._recognise_open_columns(batch)
         rows, self._new = batch.rows, self._new_indicators(batch)
         columns = {code: rows.pop(code) for code in self._codes}
-        columns |= {code: batch.read(header, Value()) for code, header in self._new.items()}
+        columns |= {
+            code: batch.read(header, Value(code=code)) for code, header in self._new.items()
+        }
         headers = {code: batch.mapping.fields.get(code) for code in columns} | self._new
         for year, of_year in rows.groupby("year").groups.items():
             for each in scheme_of(year).criteria:
-                if headers[each.code]:
-                    faults = each_distinct(columns[each.code][of_year], each.off_the_scale)
-                    faults = faults.reindex(rows.index).fillna("")
-                    batch.reject(faults.ne(""), each.code, faults)
+                if header := headers[each.code]:
+                    _check_scale(batch, header, each, columns[each.code][of_year])
         given = [code for code in columns if headers[code]]
         cells = (
             pd.DataFrame({code: columns[code] for code in given}, rows.index).to_numpy().tolist()
@@ -117,18 +137,43 @@ class PartnershipsImporter(Importer):
         match_partnerships(batch)
         self._guard_closed_years(batch)
 
+    def _keep_namesakes(self, batch: Batch) -> None:
+        """Of two columns that look like one field, the second is a new indicator if it differs."""
+        mapping, table, matcher = batch.mapping, batch.table, HeaderMatcher(self)
+        for header, target in mapping.targets.items():
+            if target != LEAVE_OUT or header in mapping.chosen:
+                continue
+            first = (found := matcher.match(header)) and mapping.fields.get(found[0])
+            texts, is_wanted = table.column(header)[1], batch.options.accept_new
+            if (
+                first
+                and (table.cells(header) != table.cells(first)).any()
+                and self.wants_open_column(header, texts, set(), is_wanted)
+            ):
+                mapping.targets[header], mapping.reasons[header] = OPEN_COLUMN, ""
+
+    def _recognise_open_columns(self, batch: Batch) -> None:
+        """A layout is remembered, and the column that it calls new is so only the first time."""
+        cells = {each.name: each.cell for each in self.columns}
+        for header in batch.mapping.open_headers:
+            known = self._names.named(header[:_LONGEST_NAME])
+            if known and not batch.has(known.code):
+                batch.mapping.targets[header] = known.code
+                batch.rows[known.code] = batch.read(header, cells[known.code])
+
     def _new_indicators(self, batch: Batch) -> dict[str, str]:
         """The header of each, by its code."""
-        names = IndicatorNames()
         new: dict[str, str] = {}
+        taken = set()
         for header in batch.mapping.open_headers:
             name = header[:_LONGEST_NAME]
-            if names.find(name) or letters(new_code(name)) in map(letters, new):
+            if self._names.named(name) or letters(new_code(name)) in taken:
                 raise RefusalError(
                     gettext("“%(header)s” is too like another indicator's name. Rename the column.")
                     % {"header": header}
                 )
             new[new_code(name)] = header
+            taken.add(letters(new_code(name)))
         if new and (self.is_limited or len(self._codes) + len(new) > MOST_INDICATORS):
             raise RefusalError(
                 gettext("Only an admin of all colleges can add indicators, and %(most)s at most.")
@@ -196,17 +241,15 @@ class PartnershipsImporter(Importer):
         writer.upsert(Appraisal, appraisals, ["partnership_id", "year_id"])
 
     def check_reach(self, steps: Sequence[Step]) -> None:
-        ids = [
-            pk
-            for step in steps
-            for rows in (step.created, step.after)
-            if step.model is Appraisal
-            for pk in rows["id"].tolist()
-        ]
-        touched = Appraisal.objects.filter(pk__among=ids)
+        def ids(model: type[Model]) -> list[int]:
+            parts = [rows for s in steps if s.model is model for rows in (s.created, s.after)]
+            return [pk for rows in parts for pk in rows["id"].tolist()]
+
+        touched = Appraisal.objects.filter(pk__among=ids(Appraisal))
         if closed := touched.filter(year__is_closed=True).first():
             raise RefusalError(closed_year(closed.year_id))
-        if touched.exclude(partnership__in=Partnership.objects.editable_by(self.account)).exists():
+        barred = Partnership.objects.exclude(pk__in=Partnership.objects.editable_by(self.account))
+        if barred.filter(Q(pk__among=ids(Partnership)) | Q(appraisals__in=touched)).exists():
             raise RefusalError(not_their_college())
 
     def export(self, cohort: int | None) -> Iterator[pd.DataFrame]:
@@ -215,7 +258,7 @@ class PartnershipsImporter(Importer):
         )
         theirs = theirs.filter(year=cohort) if cohort else theirs
         rows = read_frame(
-            theirs.order_by("partnership__employer__name", "partnership__name", "year"),
+            theirs.order_by("partnership__employer__name", "partnership__name", "year_id"),
             "values",
             year="year_id",
             employer="partnership__employer__name",
@@ -224,5 +267,23 @@ class PartnershipsImporter(Importer):
             grade="panel_grade",
             **{name: f"partnership__{name}" for name in _DETAILS},
         )
-        values = pd.DataFrame(rows.pop("values").tolist(), columns=self._codes)
-        yield pd.concat([rows, with_none(values)], axis=1)
+        values = with_none(pd.DataFrame(rows.pop("values").tolist(), columns=self._codes))
+        for code in (code for code, unit in self._units.items() if unit == "%"):
+            # Bare, it could not be told from a share when it comes back.
+            values[code] = objects(f"{v}%" if v and 0 < v <= 1 else v for v in values[code])
+        yield pd.concat([rows, values], axis=1)
+
+
+def _check_scale(batch: Batch, header: str, criterion: Criterion, values: pd.Series) -> None:
+    known = values.dropna()
+    off = known[~known.astype(float).between(criterion.lowest, criterion.highest)]
+    if off.empty:
+        return
+    faults = each_distinct(off, criterion.off_the_scale)
+    batch.reject(batch.rows.index.to_series().isin(off.index), criterion.code, faults)
+    advice = gettext(
+        "If “%(header)s” has a scale of its own, change the scheme first, or keep the column as "
+        "a new indicator (--map '%(header)s=extra')."
+    ) % {"header": header}
+    if len(off) > max(len(known) / 4, 1) and advice not in batch.notes:
+        batch.notes.append(advice)

@@ -20,15 +20,17 @@ def match_partnerships(batch: Batch) -> None:
     stored: dict[str, dict[str, Partnership]] = defaultdict(dict)
     named = Partnership.objects.filter(employer__name__among=rows["employer"].dropna().tolist())
     for each in named.select_related("employer", "college"):
-        stored[each.employer.name][fold(each.name)] = each
+        stored[each.employer.name][each.name] = each
     pairs = list(zip(rows["employer"], rows["partnership"], strict=True))
     in_file = {(employer, fold(name)) for employer, name in pairs if name}
 
     def candidates(employer: str, name: str | None) -> list[Partnership]:
         theirs = stored[employer]
-        if exact := theirs.get(fold(name or "")):
+        if exact := theirs.get(name or ""):
             return [exact]
-        return [] if name else [p for n, p in theirs.items() if (employer, n) not in in_file]
+        if name:
+            return [each for known, each in theirs.items() if fold(known) == fold(name)]
+        return [each for known, each in theirs.items() if (employer, fold(known)) not in in_file]
 
     found = [candidates(*pair) for pair in pairs]
     batch.reject(

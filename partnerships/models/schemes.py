@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext
@@ -50,6 +51,12 @@ class Indicator(models.Model):
     @property
     def label(self) -> str:
         return shown_name(self.name)
+
+    def clean(self) -> None:
+        from partnerships.indicators import IndicatorNames
+
+        if IndicatorNames().named(self.name) not in (None, self):
+            raise ValidationError(gettext("“%(name)s” is there twice.") % {"name": self.name})
 
     @classmethod
     def used_among(cls, ids: list[int]) -> list[int]:

@@ -13,7 +13,7 @@ from gradcast.charts import Chart
 from gradcast.paging import page_of
 from graduates.models.students import of_visible_students
 from partnerships.editing import set_year_closed, year_fault
-from partnerships.models import AppraisalYear, Grade, Partnership
+from partnerships.models import AppraisalYear, Grade, Partnership, Scheme
 from partnerships.results import appraisals_for, ranking, results_of
 from partnerships.workbook import workbook_download
 
@@ -51,10 +51,11 @@ def partnership_list(request: HttpRequest) -> HttpResponseBase:
         "year": year,
         "years": _tabs(years, year),
         "stored_year": AppraisalYear.objects.filter(year=year).first(),
+        "latest_scheme": Scheme.objects.latest(),
         "page": page,
         "rows": [(each, earlier.get(each.appraisal.partnership_id)) for each in page],
         "counts": [(g, sum(each.score.grade == g for each in results)) for g in Grade.values],
-        "waiting": _in_order(unappraised.running_in(year)),
+        "unappraised": _in_order(unappraised.running_in(year)),
         "not_running": _in_order(unappraised.exclude(pk__in=unappraised.running_in(year))),
     }
     return render(request, "partnerships/list.html", context)
@@ -68,7 +69,8 @@ def _in_order(partnerships: QuerySet[Partnership]) -> QuerySet[Partnership]:
 def partnership_detail(request: HttpRequest, pk: int) -> HttpResponse:
     account = account_of(request)
     partnership = get_object_or_404(Partnership.objects.visible_to(account), pk=pk)
-    history = results_of(appraisals_for(account).filter(partnership=partnership).order_by("year"))
+    theirs = appraisals_for(account).filter(partnership=partnership)
+    history = results_of(theirs.order_by("year_id"))
     years = [each.appraisal.year_id for each in history]
     year = chosen_year(request, years)
     ranked = ranking(account, year) if year in years else []
@@ -90,7 +92,7 @@ def partnership_detail(request: HttpRequest, pk: int) -> HttpResponse:
         ),
         "has_several_schemes": len({each.score.scheme.pk for each in history}) > 1,
         "participants": page_of(
-            request, students.order_by("-student__cohort", "student__number"), _STUDENTS_SHOWN
+            request, students.order_by("-student__cohort_id", "student__number"), _STUDENTS_SHOWN
         ),
         "may_edit": account.is_admin
         and Partnership.objects.editable_by(account).filter(pk=pk).exists(),

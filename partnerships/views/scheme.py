@@ -17,7 +17,7 @@ from mining.tree_display import worded_rules
 from mining.views.context import model_context
 from partnerships.computed import COMPUTED
 from partnerships.findings import disagreements_for, latest_model, proposal
-from partnerships.models import Appraisal, Group, Indicator, Scheme
+from partnerships.models import Appraisal, AppraisalYear, Group, Indicator, Scheme
 from partnerships.results import scheme_of
 from partnerships.scheme_form import SchemeForm
 from partnerships.schemes import adopt_scheme
@@ -32,6 +32,7 @@ def scheme_detail(request: HttpRequest) -> HttpResponse:
     context = {
         "scheme": scheme,
         "is_latest": scheme == latest,
+        "years": scheme.years.order_by("year"),
         "groups": [
             (
                 group.label,
@@ -52,14 +53,18 @@ def edit_scheme(request: HttpRequest) -> HttpResponse:
     shares = {
         r["indicator"]: r["proposed"] for r in (proposal(model) if model else ()) if r["proposed"]
     }
-    form = SchemeForm(request.POST or None, shares)
+    form = SchemeForm(request.POST or None, shares, request.GET.get("from_year"))
     if form.is_valid():
         try:
-            adopt_scheme(**form.told(), by=account_of(request))
+            scheme = adopt_scheme(**form.told(), by=account_of(request))
         except ValidationError as faults:
             form.add_error(None, faults)
         else:
             messages.success(request, gettext("Saved."))
+            if not scheme.years.exists() and AppraisalYear.objects.filter(is_closed=False).exists():
+                messages.info(
+                    request, gettext("The years already begun keep their earlier scheme.")
+                )
             return redirect("scheme")
     return render(
         request, "partnerships/edit_scheme.html", {"form": form, "is_proposal": bool(shares)}
