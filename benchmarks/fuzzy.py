@@ -3,6 +3,7 @@
 The `quality` section reads the reference tables from the folder in GRADCAST_REFERENCE_DATA.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -20,22 +21,30 @@ from benchmarks.learner import (
 from mining.learners import make_learner
 
 HELD_OUT_ROWS = 2_000
-N_INDICATORS, N_SEEDS = 300, 20
+N_INDICATORS = 300
+SEEDS = range(1_000, 1_030)  # none of these had a part in choosing the learner's constants
+# How a panel may turn the indicators into a score.
+PANELS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "falling weights": lambda x: x @ 0.7 ** np.arange(x.shape[1]),
+    "twenty equal weights": lambda x: x[:, :20].sum(axis=1),
+    "a gate": lambda x: np.where(x[:, 0] > 0, x[:, 1] + 0.5, x[:, 2:4].min(axis=1)),
+    "a hump": lambda x: x[:, 0] - 1.6 * np.abs(x[:, 1]) + 0.5 * x[:, 2],
+}
 VARIANTS: dict[str, dict[str, Any]] = {"optimised": {}, "plain": {"optimised": False}}
 
 
 def synthetic_partnerships(
-    rows: int, distinct: int, copies: int = 0, seed: int = 0
+    rows: int, distinct: int, copies: int = 0, seed: int = 0, panel: str = "falling weights"
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Return indicators that share a common quality, and a panel's noisy grade of their score.
 
-    Each indicator weighs 0.7 times the one before it. A copy is one of them in another unit and
-    perhaps direction, with noise of 5% to 25% of its spread. Names do not say which is which.
+    A copy is one of them in another unit and perhaps direction, with noise of 5% to 25% of its
+    spread. Names do not say which is which.
     """
     rng = np.random.default_rng(seed)
     indicators = 0.5 * rng.normal(size=(rows, 1)) + 0.75**0.5 * rng.normal(size=(rows, distinct))
-    score = indicators @ 0.7 ** np.arange(distinct)
-    judged = score / score.std() + 0.3 * rng.normal(size=rows)
+    score = PANELS[panel](indicators)
+    judged = (score - score.mean()) / score.std() + 0.3 * rng.normal(size=rows)
     grades = np.array(["C", "B", "A"])[np.digitize(judged, [-0.6, 0.6])]
     noise = rng.normal(size=(rows, copies)) * rng.uniform(0.05, 0.25, copies)
     near = (indicators[:, rng.integers(distinct, size=copies)] + noise) * rng.choice(
@@ -69,11 +78,11 @@ def held_out(learner: Any, frame: pd.DataFrame, labels: np.ndarray) -> dict[str,
     }
 
 
-def compare_variants(rows: int, distinct: int) -> dict[str, Any]:
+def compare_variants(rows: int, distinct: int, panel: str = "falling weights") -> dict[str, Any]:
     runs: dict[str, list[dict[str, float]]] = {title: [] for title in VARIANTS}
-    for seed in range(N_SEEDS):
+    for seed in SEEDS:
         copies = N_INDICATORS - distinct
-        table = synthetic_partnerships(rows + HELD_OUT_ROWS, distinct, copies, seed)
+        table = synthetic_partnerships(rows + HELD_OUT_ROWS, distinct, copies, seed, panel)
         for title, params in VARIANTS.items():
             runs[title].append(held_out(make_learner("fuzzy-c45", **params), *table))
     optimised, plain = (pd.DataFrame(runs[title]) for title in VARIANTS)
@@ -93,6 +102,15 @@ def repeats() -> list[dict[str, Any]]:
         compare_variants(rows, distinct)
         for distinct in (30, 60, 150)
         for rows in (60, 300, 1_000, 5_000)
+    ]
+
+
+def panels() -> list[dict[str, Any]]:
+    """The same, where the grades come about in other ways."""
+    return [
+        {"panel": panel, **compare_variants(rows, 100, panel)}
+        for panel in list(PANELS)[1:]
+        for rows in (60, 300, 2_000)
     ]
 
 
@@ -120,4 +138,4 @@ def large() -> list[dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, quality, repeats, tiny, large)
+    run_sections(__doc__, quality, repeats, panels, tiny, large)

@@ -16,8 +16,10 @@ from mining.learners.fitting import TreeFitter
 from mining.learners.fuzzy_fitting import PLAIN_SHRINKAGE, FuzzyFitter, encode_fuzzy
 from mining.learners.id3_choice import root_scores
 from mining.learners.inputs import TableClassifier, as_frame, read_labels
+from mining.learners.lines import as_lines
 from mining.learners.memberships import default_overlap
 from mining.learners.repeats import find_repeats
+from mining.learners.shortlist import find_idle
 from mining.learners.sweep import sweep
 from mining.learners.tree import Tree
 from mining.learners.tuning import default_penalty, tune
@@ -171,7 +173,8 @@ class FuzzyC45(TreeLearner):
 
     weights: attribute name to a number of at least 0, which multiplies its gain ratio. An
         attribute that is not named has 1.
-    optimised: first drop attributes that repeat another, then prune on held-out cases.
+    optimised: first drop attributes that repeat another, and a wide table's numbers that add
+        nothing to a few others. Then prune on held-out cases.
     overlap: the share of training rows that lie partly in each of two neighbouring bands. 0 gives
         crisp bands, and None a share that narrows with more rows.
     shrinkage: how far small nodes are drawn towards their parents. None chooses it along with the
@@ -205,12 +208,16 @@ class FuzzyC45(TreeLearner):
         if not np.isfinite(list(weights.values())).all():
             raise ValueError("A weight cannot be infinite.")
         rng = np.random.default_rng(self.random_state)
-        repeats = find_repeats(columns, labels, weights, rng) if self.optimised else {}
+        repeats, idle = {}, set()
+        if self.optimised:
+            lines = as_lines(columns, labels, rng)
+            repeats = find_repeats(lines, weights)
+            idle = find_idle(lines, weights, repeats)
         overlap = default_overlap(len(labels)) if self.overlap is None else float(self.overlap)
         attributes = [
             encode_fuzzy(name, column, labels, len(classes), overlap)
             for name, column in columns.items()
-            if name not in repeats
+            if name not in repeats and name not in idle
         ]
         fitter = FuzzyFitter(attributes, classes, labels, weights)
         given = None if self.shrinkage is None else float(self.shrinkage)

@@ -11,9 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import log_loss
 
+from mining.learners.columns import named_columns
 from mining.learners.conditions import Ramp
 from mining.learners.convergence import loss_by_splits
+from mining.learners.lines import as_lines
 from mining.learners.memberships import band_shares, default_overlap, place_ramps
+from mining.learners.shortlist import find_idle
 from mining.learners.tree import Tree
 from mining.reasons import fuzzy_reasons
 
@@ -256,3 +259,28 @@ def test_forty_cases_of_fifteen_indicators_beat_the_base_rate():
         model = fuzzy(frame[:40], grades[:40])
         losses.append(log_loss(grades[40:], model.predict_proba(frame[40:])))
     assert np.mean(losses) < 0.8 * math.log(3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wide_table_s_tree_asks_only_about_what_matters(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.normal(size=(400, 80))).add_prefix("n")
+    frame["kind"] = rng.choice(["lab", "course"], 400)
+    # n1 is best in the middle, so it has no correlation with the grade.
+    grades = np.digitize(frame.n0 - 2 * frame.n1.abs() + 2 * (frame.kind == "lab"), [-1.5, 0.5])
+    frame["n0"] = frame.n0.mask(rng.random(400) < 0.1)
+    lines = as_lines(named_columns(frame), grades, rng)
+    kept = set(frame) - find_idle(lines, {}, ())
+    assert {"n0", "n1", "kind"} <= set(fuzzy(frame, grades).tree_.importances()) <= kept
+    assert len(kept) <= 8
+    idle = find_idle(lines, {"n0": 0, "n7": 1e4}, ())
+    assert ("n0" in idle, "n7" in idle) == (True, False)
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3, 30])
+@pytest.mark.parametrize("n_classes", [1, 3])
+def test_a_wide_table_may_be_short_and_full_of_gaps(rows, n_classes):
+    rng = np.random.default_rng(rows)
+    frame = pd.DataFrame(rng.integers(2, size=(rows, 200))).mask(rng.random((rows, 200)) < 0.2)
+    forecasts = fuzzy(frame, np.arange(rows) % n_classes).predict_proba(frame)
+    assert forecasts.sum(axis=1) == pytest.approx(1)
