@@ -30,6 +30,10 @@ _DEFAULT_NAMES = {
 }
 
 
+def is_default(name: str) -> bool:
+    return name in _DEFAULT_NAMES
+
+
 def shown_name(name: str) -> str:
     """In the reader's language, unless the office wrote it."""
-    return Phrase(name) if name in _DEFAULT_NAMES else name
+    return Phrase(name) if is_default(name) else name

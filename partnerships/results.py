@@ -22,8 +22,8 @@ class Result:
 
 def appraisals_for(account: Account | None) -> QuerySet[Appraisal]:
     visible = Partnership.objects.visible_to(account)
-    related = ["year", "partnership__employer", "partnership__college"]
-    return Appraisal.objects.filter(partnership__in=visible).select_related(*related)
+    theirs = Appraisal.objects.filter(partnership__in=visible)
+    return theirs.select_related("year", "partnership__employer")
 
 
 def scheme_of(year: int) -> Scheme:

@@ -15,7 +15,7 @@ from gradcast.audit import audit
 from gradcast.database import writing_records
 from gradcast.spelling import letters
 from partnerships.computed import COMPUTED
-from partnerships.indicators import IndicatorNames, latest_criteria, new_code
+from partnerships.indicators import IndicatorNames, latest_criteria
 from partnerships.models import Appraisal, AppraisalYear, Criterion, Group, Indicator, Scheme
 from partnerships.models.schemes import LARGEST_VALUE, MOST_INDICATORS, figure
 from partnerships.units import stored_size
@@ -41,8 +41,7 @@ def adopt_scheme(
         names = IndicatorNames()
         rows = [
             Criterion(
-                indicator=names.find(each["name"])
-                or Indicator(code=new_code(each["name"]), name=each["name"]),
+                indicator=names.find(each["name"]) or names.new(each["name"]),
                 **{term: each[term] for term in TERMS if term in each},
             )
             for each in criteria
@@ -123,7 +122,7 @@ def _faults(scheme: Scheme, criteria: list[Criterion]) -> Iterator[str]:
             yield (
                 gettext("The scale of “%(name)s” must run from a lower number to a higher.") % name
             )
-        elif each.off_the_scale(each.best) or each.best == each.worst:
+        elif each.off_the_scale(each.best) or abs(each.best - each.worst) < 1 / LARGEST_VALUE:
             yield (
                 gettext(
                     "Full marks for “%(name)s” must lie on its scale, and not at its worse end."

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
+from django.db.models import prefetch_related_objects
 from django.http import FileResponse
 from django.utils.translation import gettext, gettext_noop
 
@@ -17,14 +18,16 @@ from partnerships.wording import change_in_words, grades_in_words
 
 def workbook_download(account: Account, year: int) -> FileResponse:
     audit(account, gettext_noop("Exported an appraisal"), str(year))
-    results = ranking(account, year)
+    results, scheme = ranking(account, year), scheme_of(year)
+    prefetch_related_objects([each.appraisal.partnership for each in results], "college")
+    earlier = results_of(appraisals_for(account).filter(year__lt=year))
     return download(
         f"partnerships-{year}",
         "xlsx",
         _ranking(results),
-        _indicators(results),
-        _trend(results_of(appraisals_for(account).filter(year__lte=year)), results),
-        _scheme(scheme_of(year)),
+        _indicators(results, scheme),
+        _trend(earlier + results, results),
+        _scheme(scheme),
     )
 
 
@@ -63,15 +66,17 @@ def _ranking(results: list[Result]) -> Sheet:
     return _sheet(gettext("Ranking"), headers, rows)
 
 
-def _indicators(results: list[Result]) -> Sheet:
+def _indicators(results: list[Result], scheme: Scheme) -> Sheet:
     headers = [
         *(gettext("Partnership"), gettext("Indicator"), gettext("Value"), gettext("Unit")),
         *(gettext("Points"), gettext("Contribution")),
     ]
+    missing = gettext("Missing")
+    words = {each.code: (str(each), str(each.shown_unit)) for each in scheme.criteria}
     rows = (
         [
-            *(str(each.appraisal.partnership), str(part.criterion)),
-            *(gettext("Missing") if part.value is None else part.value, part.criterion.shown_unit),
+            *(str(each.appraisal.partnership), words[part.criterion.code][0]),
+            *(missing if part.value is None else part.value, words[part.criterion.code][1]),
             *(_rounded(part.points), _rounded(part.contribution)),
         ]
         for each in results

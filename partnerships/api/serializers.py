@@ -64,6 +64,11 @@ class ValuesSerializer(serializers.Serializer):
     )
     panel_grade = serializers.ChoiceField(Grade.choices, allow_blank=True, required=False)
 
+    def validate_values(self, values: dict[str, Any]) -> dict[str, Any]:
+        for code in values:
+            serializers.CharField(max_length=200).run_validation(code)
+        return values
+
 
 class PartSerializer(serializers.Serializer):
     indicator = serializers.CharField(source="criterion.code")
@@ -93,6 +98,9 @@ class AppraisalSerializer(serializers.Serializer):
     rank = serializers.IntegerField(allow_null=True)
     coverage = serializers.FloatField(
         source="score.coverage", help_text="The weight that is known."
+    )
+    values = serializers.DictField(
+        source="appraisal.values", child=Figure(), help_text="All that was entered, scored or not."
     )
     indicators = PartSerializer(source="score.parts", many=True)
     next_grade = serializers.CharField(source="score.next_grade")
@@ -128,6 +136,7 @@ class SchemeSerializer(serializers.ModelSerializer):
         min_value=1,
         max_value=9999,
         write_only=True,
+        allow_null=True,
         default=None,
         help_text="Open years from this one on move to the new scheme.",
     )

@@ -13,6 +13,8 @@ from partnerships.editing import year_fault
 from partnerships.models.schemes import LARGEST_VALUE
 from partnerships.units import size_in_header, size_of, stored_size, without_unit
 
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+
 GRADE = Choice(
     {
         "A": ["A", "A级", "A等", "Grade A", "excellent", "优秀", "优"],
@@ -54,6 +56,7 @@ class Value(Number):
     unit: str = ""
     # Where the unit does not tell the size of the values, the indicator's first header may.
     code: str = ""
+    is_count: bool = False
 
     @property
     def hint(self) -> str:  # type: ignore[override]
@@ -63,16 +66,23 @@ class Value(Number):
         read_number = super().reader(column)
         stored_in = stored_size(self.code, self.unit) or 1
         usual = size_in_header(column.header) or stored_in
+        has_no_thousandths = not column.options.decimal_mark and (
+            self.is_count or size_of(self.unit) == 1
+        )
         filled = [text for text in column.texts if text and not self.means_nothing(text)]
         may_be_fractions = self.unit == "%" and all(
             re.fullmatch(r"[01]([.,]\d+)?", t) for t in filled if "%" not in t
         )
 
         def read(text: str) -> float:
-            number = read_number(text)
+            size = size_of(text) or usual
+            if has_no_thousandths and size == 1 and _THOUSANDS.fullmatch(without_unit(text)):
+                number = float(without_unit(text).replace(",", ""))
+            else:
+                number = read_number(text)
             if may_be_fractions and 0 < number <= 1 and "%" not in narrow(text):
                 raise CellError(gettext("This may be a share or a percentage. Write it with %."))
-            return float(f"{number * (size_of(text) or usual) / stored_in:.15g}")
+            return float(f"{number * size / stored_in:.15g}")
 
         return read
 

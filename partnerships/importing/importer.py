@@ -26,7 +26,7 @@ from graduates.models import College
 from partnerships.editing import closed_year, not_their_college
 from partnerships.importing.cells import GRADE, KIND, Value, Year
 from partnerships.importing.matching import match_partnerships
-from partnerships.indicators import IndicatorNames, latest_criteria, new_code
+from partnerships.indicators import IndicatorNames, latest_criteria
 from partnerships.models import Appraisal, AppraisalYear, Criterion, Indicator, Partnership, Scheme
 from partnerships.models.schemes import MOST_INDICATORS
 from partnerships.results import appraisals_for, scheme_of
@@ -86,7 +86,7 @@ class PartnershipsImporter(Importer):
         return _OWN_COLUMNS + [
             Column(
                 each.code,
-                Value(unit=self._units.get(each.code, ""), code=each.code),
+                self._cell_type(each.code),
                 ", ".join(re.sub("[,，]", " ", word) for word in self._names.spellings_of(each)),
             )
             for each in self._names.stored
@@ -97,8 +97,12 @@ class PartnershipsImporter(Importer):
         return IndicatorNames()
 
     @cached_property
-    def _units(self) -> dict[str, str]:
-        return {code: each.unit for code, each in latest_criteria().items()}
+    def _criteria(self) -> dict[str, Criterion]:
+        return latest_criteria()
+
+    def _cell_type(self, code: str) -> Value:
+        scored = self._criteria.get(code) or Criterion()
+        return Value(code=code, unit=scored.unit, is_count=scored.is_count)
 
     @property
     def _codes(self) -> list[str]:
@@ -119,7 +123,7 @@ class PartnershipsImporter(Importer):
         rows, self._new = batch.rows, self._new_indicators(batch)
         columns = {code: rows.pop(code) for code in self._codes}
         columns |= {
-            code: batch.read(header, Value(code=code)) for code, header in self._new.items()
+            code: batch.read(header, self._cell_type(code)) for code, header in self._new.items()
         }
         headers = {code: batch.mapping.fields.get(code) for code in columns} | self._new
         for year, of_year in rows.groupby("year").groups.items():
@@ -154,12 +158,11 @@ class PartnershipsImporter(Importer):
 
     def _recognise_open_columns(self, batch: Batch) -> None:
         """A layout is remembered, and the column that it calls new is so only the first time."""
-        cells = {each.name: each.cell for each in self.columns}
         for header in batch.mapping.open_headers:
             known = self._names.named(header[:_LONGEST_NAME])
             if known and not batch.has(known.code):
                 batch.mapping.targets[header] = known.code
-                batch.rows[known.code] = batch.read(header, cells[known.code])
+                batch.rows[known.code] = batch.read(header, self._cell_type(known.code))
 
     def _new_indicators(self, batch: Batch) -> dict[str, str]:
         """The header of each, by its code."""
@@ -167,13 +170,14 @@ class PartnershipsImporter(Importer):
         taken = set()
         for header in batch.mapping.open_headers:
             name = header[:_LONGEST_NAME]
-            if self._names.named(name) or letters(new_code(name)) in taken:
+            code = self._names.new(name).code
+            if self._names.named(name) or self._names.named(code) or letters(code) in taken:
                 raise RefusalError(
                     gettext("“%(header)s” is too like another indicator's name. Rename the column.")
                     % {"header": header}
                 )
-            new[new_code(name)] = header
-            taken.add(letters(new_code(name)))
+            new[code] = header
+            taken.add(letters(code))
         if new and (self.is_limited or len(self._codes) + len(new) > MOST_INDICATORS):
             raise RefusalError(
                 gettext("Only an admin of all colleges can add indicators, and %(most)s at most.")
@@ -184,7 +188,7 @@ class PartnershipsImporter(Importer):
                 gettext(
                     "New indicators, which count in a score once the scheme has them: %(names)s."
                 )
-                % {"names": ", ".join(new)}
+                % {"names": ", ".join(new.values())}
             )
         return new
 
@@ -209,7 +213,8 @@ class PartnershipsImporter(Importer):
 
     def write(self, batch: Batch, writer: Writer) -> None:
         rows = batch.rows
-        new = pd.DataFrame({"code": list(self._new), "name": list(self._new)}, dtype=object)
+        names = [header[:_LONGEST_NAME] for header in self._new.values()]
+        new = pd.DataFrame({"code": list(self._new), "name": names}, dtype=object)
         writer.share(Indicator, new, "code")
         years = pd.DataFrame(
             {"year": rows["year"], "scheme_id": Scheme.objects.latest().pk}, dtype=object
@@ -268,7 +273,7 @@ class PartnershipsImporter(Importer):
             **{name: f"partnership__{name}" for name in _DETAILS},
         )
         values = with_none(pd.DataFrame(rows.pop("values").tolist(), columns=self._codes))
-        for code in (code for code, unit in self._units.items() if unit == "%"):
+        for code in (code for code, each in self._criteria.items() if each.unit == "%"):
             # Bare, it could not be told from a share when it comes back.
             values[code] = objects(f"{v}%" if v and 0 < v <= 1 else v for v in values[code])
         yield pd.concat([rows, values], axis=1)
@@ -285,5 +290,6 @@ def _check_scale(batch: Batch, header: str, criterion: Criterion, values: pd.Ser
         "If “%(header)s” has a scale of its own, change the scheme first, or keep the column as "
         "a new indicator (--map '%(header)s=extra')."
     ) % {"header": header}
-    if len(off) > max(len(known) / 4, 1) and advice not in batch.notes:
+    is_common = len(off) > max(len(known) / 4, 1)
+    if is_common and not IndicatorNames().named(header) and advice not in batch.notes:
         batch.notes.append(advice)

@@ -126,7 +126,7 @@ class Criterion(models.Model):
     def __str__(self) -> str:
         return self.indicator.label
 
-    @property
+    @cached_property
     def code(self) -> str:
         return self.indicator.code
 
@@ -139,11 +139,11 @@ class Criterion(models.Model):
         """Its part of the whole score, from 0 to 1."""
         return float(self.scheme.group_weights[self.group] * self.weight / 10_000)
 
-    @property
+    @cached_property
     def worst(self) -> float:
         return self.lowest if self.direction == Direction.HIGHER else self.highest
 
-    @property
+    @cached_property
     def best(self) -> float:
         end = self.highest if self.direction == Direction.HIGHER else self.lowest
         return end if self.full_at is None else self.full_at

@@ -1,6 +1,6 @@
 """A year's ranking, and one partnership's appraisal."""
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -13,8 +13,8 @@ from gradcast.charts import Chart
 from gradcast.paging import page_of
 from graduates.models.students import of_visible_students
 from partnerships.editing import set_year_closed, year_fault
-from partnerships.models import AppraisalYear, Grade, Partnership, Scheme
-from partnerships.results import appraisals_for, ranking, results_of
+from partnerships.models import AppraisalYear, Grade, Indicator, Partnership, Scheme
+from partnerships.results import Result, appraisals_for, ranking, results_of
 from partnerships.workbook import workbook_download
 
 _STUDENTS_SHOWN = 30
@@ -43,6 +43,7 @@ def partnership_list(request: HttpRequest) -> HttpResponseBase:
         return workbook_download(account, year)
     results = ranking(account, year)
     page = page_of(request, results)
+    prefetch_related_objects([each.appraisal.partnership for each in page], "college")
     listed = [each.appraisal.partnership_id for each in page]
     before = results_of(appraisals_for(account).filter(year=year - 1, partnership__in=listed))
     earlier = {each.appraisal.partnership_id: each.score for each in before if each.score.grade}
@@ -77,11 +78,13 @@ def partnership_detail(request: HttpRequest, pk: int) -> HttpResponse:
     students = of_visible_students(partnership.participants.all(), account).select_related(
         "student"
     )
+    result = next((each for each in ranked if each.appraisal.partnership_id == pk), None)
     context = {
         "partnership": partnership,
         "year": year,
         "years": _tabs(years, year),
-        "result": next((each for each in ranked if each.appraisal.partnership_id == pk), None),
+        "result": result,
+        "unscored": _unscored(result) if result else [],
         "graded": sum(bool(each.rank) for each in ranked),
         "history": history,
         "chart": Chart(
@@ -90,6 +93,7 @@ def partnership_detail(request: HttpRequest, pk: int) -> HttpResponse:
             categories=list(map(str, years)),
             marks=["lines"],
         ),
+        "has_trend": sum(bool(each.score.grade) for each in history) > 1,
         "has_several_schemes": len({each.score.scheme.pk for each in history}) > 1,
         "participants": page_of(
             request, students.order_by("-student__cohort_id", "student__number"), _STUDENTS_SHOWN
@@ -99,6 +103,12 @@ def partnership_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "is_closed": AppraisalYear.objects.filter(year=year, is_closed=True).exists(),
     }
     return render(request, "partnerships/detail.html", context)
+
+
+def _unscored(result: Result) -> list[tuple[Indicator, float]]:
+    values = result.appraisal.values
+    others = Indicator.objects.exclude(criterion__scheme=result.score.scheme)
+    return [(each, values[each.code]) for each in others if each.code in values]
 
 
 @require_POST

@@ -41,12 +41,16 @@ def appraised(person, year=YEAR):
     return {each["employer"]: each for each in listed}
 
 
-def save_scheme_as_shown(person, address):
+def save_scheme_as_shown(person, address, **changed):
     form = person.browser.get(address).context["form"]
     fields = [*form, *form.rows.management_form, *(field for row in form.rows for field in row)]
     shown = {each.html_name: each.value() for each in fields}
-    posted = {name: value for name, value in shown.items() if value is not None}
-    assert person.browser.post(address, posted).status_code == 302
+    posted = {name: value for name, value in (shown | changed).items() if value is not None}
+    answer = person.browser.post(address, posted)
+    assert answer.status_code == 302, (
+        answer.context["form"].errors,
+        answer.context["form"].rows.errors,
+    )
 
 
 def values_in(appraisal):

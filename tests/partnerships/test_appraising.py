@@ -3,14 +3,18 @@ import io
 import re
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from employment.models import Employer
 from gradcast.errors import RefusalError
-from graduates.merging import merge_named
+from gradcast.importing.declaration import importer_for
+from gradcast.importing.writer import Writer
+from graduates.erasing import erasing_job
+from graduates.merging import merge_named, merge_students
 from graduates.models import College
-from partnerships.models import Appraisal, Indicator, Partnership, Scheme
-from tests.actions import THIS_YEAR, bring, command, downloaded, finish_runs, refusal, undo
+from partnerships.models import Appraisal, AppraisalYear, Indicator, Partnership, Scheme
+from tests.actions import THIS_YEAR, bring, command, downloaded, finish_runs, refusal, student, undo
 from tests.partnerships.conftest import (
     SCHEME,
     YEAR,
@@ -53,6 +57,7 @@ def test_the_default_scheme_adds_up_and_says_that_it_is_ours(cast):
         (SCHEME | {"b_from": 85}, "Grade A must begin above grade B"),
         (changed_scheme(lowest=600), "from a lower number to a higher"),
         (changed_scheme(full_at=0), "Full marks for “Internship places” must lie on its scale"),
+        (changed_scheme(full_at=5e-324), "must lie on its scale, and not at its worse end"),
         (changed_scheme(1, name="interns"), "“Internship places” is there twice"),
         (changed_scheme(weight="NaN"), "criteria.0.weight: A valid number is required"),
     ],
@@ -91,6 +96,7 @@ def test_a_value_off_the_scale_is_refused_everywhere(cast, partners):
     assert (
         "no indicator “dispute”" in enter(cast.admin, "Acme", dispute=1).json()["error"]["message"]
     )
+    assert enter(cast.admin, "Acme", **{"\ud800": 1}).status_code == 400
     assert values_in(appraised(cast.admin)["Acme"])["disputes"] == 1
 
 
@@ -216,6 +222,25 @@ def test_merging_employers_keeps_both_partnerships(cast, partners):
     assert Appraisal.objects.filter(partnership__employer=kept).count() == 2
 
 
+def test_participants_follow_a_merge_and_an_erasure(cast, partners):
+    hire(2)
+    path = f"partnerships/{key_of('Acme')}/participants/"
+    post(cast.admin, path, {"student_ids": ["H0", "H1", "U"]}, "put")
+    merge_students(kept=student("X"), duplicate=student("U"), by=cast.admin.account)
+    merge_students(kept=student("H0"), duplicate=student("X"), by=cast.admin.account)
+    erasing_job(student("H1")).run_here()
+    assert cast.admin.api.get(f"/api/v1/{path}").json() == {"student_ids": ["H0"]}
+
+
+def test_a_dean_cannot_undo_a_change_to_what_is_no_longer_theirs(cast, partners):
+    cast.dean.account.limit_to([College.objects.get(name="Law")])
+    writer = Writer(Appraisal, preview=True, limited=False)
+    row = Partnership.objects.filter(employer__name="Brix").values("employer_id", "name").get()
+    writer.upsert(Partnership, pd.DataFrame([row | {"kind": "course"}]), list(row))
+    with pytest.raises(RefusalError, match="your own colleges"):
+        importer_for("partnerships", cast.dean.account).check_reach(writer.steps)
+
+
 def test_the_page_and_the_workbook_agree_and_show_missing_as_missing(cast, partners):
     Employer.objects.filter(name="Dyno").update(name="=Dyno<b>")
     content = downloaded(cast.viewer.browser.get(f"/partnerships/?year={YEAR}&export=xlsx"))
@@ -236,3 +261,20 @@ def test_the_page_and_the_workbook_agree_and_show_missing_as_missing(cast, partn
     page = cast.viewer.browser.get(f"/partnerships/{key_of('Brix')}/").text
     assert page.count(">Missing<") == 1
     assert "between 60.0 and 90.0" in page
+
+
+def test_the_trend_runs_from_the_earliest_year(cast, partners):
+    bring("partnerships", f"employer,year,Interns,Funding\nAcme,{YEAR - 1},25,100000")
+    chart = cast.viewer.browser.get(f"/partnerships/{key_of('Acme')}/").context["chart"]
+    assert (chart.categories, chart.series[0][1]) == ([str(YEAR - 1), str(YEAR)], [50, 72])
+
+
+def test_the_ranking_names_those_not_appraised_yet(cast, partners):
+    post(cast.admin, "partnerships/", {"employer": "Elm"})
+    assert "Elm" in cast.admin.browser.get("/partnerships/").text.split("Not appraised yet")[1]
+
+
+def test_a_year_goes_with_its_last_appraisal(cast):
+    bring("partnerships", f"employer,year\nAcme,{YEAR}")
+    cast.admin.api.delete(f"/api/v1/partnerships/{key_of('Acme')}/")
+    assert not AppraisalYear.objects.exists()
