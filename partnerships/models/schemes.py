@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F, Q
 from django.utils.translation import gettext
@@ -50,6 +51,12 @@ class Indicator(models.Model):
     @property
     def label(self) -> str:
         return shown_name(self.name)
+
+    def clean(self) -> None:
+        from partnerships.indicators import IndicatorNames
+
+        if IndicatorNames().named(self.name) not in (None, self):
+            raise ValidationError(gettext("“%(name)s” is there twice.") % {"name": self.name})
 
     @classmethod
     def used_among(cls, ids: list[int]) -> list[int]:
@@ -119,7 +126,7 @@ class Criterion(models.Model):
     def __str__(self) -> str:
         return self.indicator.label
 
-    @property
+    @cached_property
     def code(self) -> str:
         return self.indicator.code
 
@@ -132,11 +139,11 @@ class Criterion(models.Model):
         """Its part of the whole score, from 0 to 1."""
         return float(self.scheme.group_weights[self.group] * self.weight / 10_000)
 
-    @property
+    @cached_property
     def worst(self) -> float:
         return self.lowest if self.direction == Direction.HIGHER else self.highest
 
-    @property
+    @cached_property
     def best(self) -> float:
         end = self.highest if self.direction == Direction.HIGHER else self.lowest
         return end if self.full_at is None else self.full_at
