@@ -172,7 +172,7 @@ class PostingViewSet(
     def search(self, request: Request) -> Response:
         """Open postings, the best match first."""
         asked = _asked(SearchSerializer, request)
-        return _answer(OfferSerializer, recommending.search([asked["q"]], asked["top"]))
+        return _answer(OfferSerializer, recommending.search(asked["q"], asked["top"]))
 
     @extend_schema(parameters=[AmongSerializer], responses=_FITS)
     @action(detail=True, filter_backends=[], pagination_class=None)

@@ -1,3 +1,6 @@
+import logging
+import re
+
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy
 
@@ -10,6 +13,14 @@ class PostingsConfig(AppConfig):
         from graduates.changes import students_changed
 
         students_changed.connect(_forget_searches)
+        for name in ("django.request", "django.security.csrf"):
+            logging.getLogger(name).addFilter(_hide_links)
+
+
+def _hide_links(record: logging.LogRecord) -> bool:
+    """Django logs the address of a request that fails, and a student's address is their key."""
+    record.msg, record.args = re.sub(r"/my/[^/\s]+", "/my/…", record.getMessage()), ()
+    return True
 
 
 def _forget_searches(students: list[int] | None, **_: object) -> None:

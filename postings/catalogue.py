@@ -25,10 +25,11 @@ class Catalogue:
     place_codes: np.ndarray
     highest_salaries: np.ndarray
     for_the_experienced: np.ndarray
-    places: list[str]
+    places: tuple[str, ...]
 
     def __post_init__(self) -> None:
-        self.in_city = lru_cache(100)(self._in_city)
+        # False for the postings that this process has since found closed. Opening one builds anew.
+        self.may_be_open = np.ones(len(self), bool)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -52,7 +53,7 @@ class Catalogue:
             place_codes,
             frame["salary"].to_numpy(np.float32),
             frame["senior"].to_numpy(bool),
-            places.tolist(),
+            tuple(places),
         )
 
     def dump(self) -> bytes:
@@ -67,7 +68,7 @@ class Catalogue:
         with np.load(io.BytesIO(packed), allow_pickle=False) as stored:
             return cls(
                 ranker=Ranker.load(stored["ranker"].tobytes()),
-                places=json.loads(stored["places"].tobytes()),
+                places=tuple(json.loads(stored["places"].tobytes())),
                 **{name: stored[name] for name in _ARRAYS},
             )
 
@@ -77,6 +78,11 @@ class Catalogue:
         found = zip(wanted, np.searchsorted(self.keys, wanted).tolist(), strict=True)
         return {key: at for key, at in found if at < len(self) and self.keys[at] == key}
 
-    def _in_city(self, known: Keywords, city: str) -> np.ndarray:
-        places = np.array([known.is_in(place, city) for place in self.places], dtype=bool)
-        return places[self.place_codes]
+    def in_city(self, known: Keywords, city: str) -> np.ndarray:
+        return _places_in(self.places, known, city)[self.place_codes]
+
+
+# Not a method, whose cache would keep a replaced catalogue in memory.
+@lru_cache(200)
+def _places_in(places: tuple[str, ...], known: Keywords, city: str) -> np.ndarray:
+    return np.fromiter(map(known.test_for(city), places), bool)

@@ -8,6 +8,7 @@ from gradcast.audit import audit
 from gradcast.database import writing_records
 from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
+from gradcast.sheets.cells import clean
 from postings.indexing import note_postings_changed
 from postings.models import Posting, PostingState
 
@@ -17,6 +18,7 @@ def save_posting(*, posting: Posting, employer: str, by: Account) -> Posting:
     if posting.seen_on:
         raise RefusalError(Phrase("A collected posting follows its career page. You can close it."))
     with writing_records():
+        posting.description = clean(posting.description)  # As an import would store it.
         posting.employer = Employer.named({employer}).get(employer)
         posting.digest = posting.fresh_digest()
         identical = Posting.objects.filter(digest=posting.digest, employer=posting.employer)

@@ -1,16 +1,19 @@
 """What a posting states, completed from its text with the office's skills and cities."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from django.utils.translation import gettext_lazy as _
 
 from gradcast.importing.cell_types import spelling_to_show
-from gradcast.spelling import fold, split_aliases
+from gradcast.spelling import split_aliases
 from postings.extraction.demands import is_for_the_experienced, labelled_place, lowest_degree
 from postings.extraction.lexicon import Entry, Lexicon
 from postings.extraction.pay import monthly_range, pay_in
 from postings.models import Keyword, Posting
+from postings.ranking.text import terms_of, words_of
 
 _DEGREE_LABELS = {
     "any": _("Any degree"),
@@ -27,10 +30,20 @@ class Keywords:
     skills: Lexicon
     cities: Lexicon
 
-    def is_in(self, place: str, wished: str) -> bool:
-        """Whether a posting's place is the wished city, in either language."""
-        named = self.cities.find(wished)
-        return bool({*named} & {*self.cities.find(place)}) if named else fold(wished) in fold(place)
+    def test_for(self, wished: str) -> Callable[[str], bool]:
+        """Tells whether a posting's place is the wished city, in either language."""
+        named = Lexicon(self.cities.find(wished) or [Entry((wished.removesuffix("市"),))])
+        return lambda place: bool(named.find(place))
+
+    def split_cities(self, text: str) -> tuple[str, list[str]]:
+        """The rest of a search or a wish, and the cities that it names."""
+        named = self.cities.find(text)
+        for spelling in (each for city in named for each in city.spellings):
+            whole = rf"(?<![a-z]){re.escape(spelling)}市?(?![a-z])"
+            text = re.sub(whole, " ", text, flags=re.IGNORECASE)
+        # Of "jobs in Leeds", nothing is left to look for.
+        rest = text.strip() if not named or any(terms_of(words_of(text))) else ""
+        return rest, [city.spellings[0] for city in named]
 
 
 def keywords() -> Keywords:
@@ -56,6 +69,9 @@ class Facts:
     def __init__(self, posting: Posting, known: Keywords) -> None:
         self.posting, self._known = posting, known
         self._text = f"{posting.title};\n{posting.description}"
+
+    def is_in(self, city: str) -> bool:
+        return self._known.test_for(city)(self.city)
 
     @cached_property
     def skills(self) -> list[str]:

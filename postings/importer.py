@@ -7,18 +7,20 @@ from typing import Any
 
 import pandas as pd
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
 from employment.models import Employer
 from gradcast.frames import objects, read_frame
 from gradcast.importing.batch import Batch
-from gradcast.importing.cell_types import CellError, Name, Text
+from gradcast.importing.cell_types import CellError, ColumnInFile, Name, Reader, Text
 from gradcast.importing.dates import Date
 from gradcast.importing.declaration import Column, Importer
 from gradcast.importing.history import Step
 from gradcast.importing.writer import Writer
 from gradcast.spelling import fold
+from postings.extraction.pay import with_units_of
 from postings.indexing import note_postings_changed
 from postings.models import Posting
 from postings.models.postings import (
@@ -62,6 +64,11 @@ class WebAddress(Text):
         except ValidationError:
             raise CellError(gettext("Write a web address that begins with https://.")) from None
         return address
+
+
+class Pay(Text):
+    def reader(self, column: ColumnInFile) -> Reader:
+        return lambda text: self.read(with_units_of(column.header, text))
 
 
 class ClosingDate(Date):
@@ -126,9 +133,9 @@ class PostingsImporter(Importer):
         ),
         Column(
             "salary",
-            Text(),
-            "薪资, 薪酬, 薪资范围, 薪资待遇, 月薪, 工资, salary range, monthly salary, pay, "
-            "compensation",
+            Pay(),
+            "薪资, 薪酬, 薪资范围, 薪资待遇, 月薪, 工资, 年薪, 日薪, 时薪, 待遇, salary range, "
+            "monthly salary, annual salary, yearly salary, pay, compensation, hourly rate",
         ),
         Column(
             "education",
@@ -177,8 +184,11 @@ class PostingsImporter(Importer):
             note_postings_changed()
 
     def export(self, cohort: int | None) -> Iterator[pd.DataFrame]:
-        # Without the state, a posting that was closed early would come back open.
-        ordered = Posting.objects.filter(state="open").order_by("title", "digest", "employer__name")
+        # A file has no state, so any other closed posting would come back open.
+        past_their_date = Posting.objects.filter(closes_on__lt=timezone.localdate())
+        ordered = (Posting.objects.open() | past_their_date).order_by(
+            "title", "digest", "employer__name"
+        )
         keys = list(ordered.values_list("pk", flat=True))
         for start in range(0, len(keys), _EXPORTED_AT_ONCE):
             part = ordered.filter(pk__among=keys[start : start + _EXPORTED_AT_ONCE])

@@ -3,6 +3,7 @@
 A worker builds it and stores it in the database. Each web process then holds one copy.
 """
 
+import logging
 import secrets
 import threading
 from datetime import date
@@ -20,9 +21,10 @@ from postings.models import IndexPart, JobIndex, Posting
 if TYPE_CHECKING:
     from postings.catalogue import Catalogue
 
+logger = logging.getLogger(__name__)
 _PART_BYTES = 8 << 20
 _loading = threading.Lock()
-_held: dict[str, "Catalogue"] = {}
+_held: dict[str, "Catalogue | None"] = {}
 
 
 def indexing_job() -> Job:
@@ -47,9 +49,9 @@ def note_postings_changed() -> None:
 
 
 def due_indexing(today: date) -> list[Job]:
-    """After a build that failed, a change of model, or the closing of some postings."""
+    """After a build that failed, a change of model or release, or the closing of some postings."""
     is_due = is_behind() or index_state().postings != Posting.objects.open().count()
-    return [indexing_job()] * is_due
+    return [indexing_job()] * (is_due or (bool(index_state().stamp) and _load() is None))
 
 
 def build(work: Work) -> None:
@@ -77,14 +79,13 @@ def build(work: Work) -> None:
 
 
 def current_catalogue() -> "Catalogue | None":
-    """None until the first build."""
+    """None until the first build, and while this process cannot use the stored one."""
     stamp = index_state().stamp
     with _loading:
         if stamp not in _held:
             _held.clear()
-            if catalogue := _load():
-                _held[stamp] = catalogue
-        return _held.get(stamp)
+            _held[stamp] = _load()
+        return _held[stamp]
 
 
 def _load() -> "Catalogue | None":
@@ -92,4 +93,12 @@ def _load() -> "Catalogue | None":
 
     # One query, so that all the parts are of one build.
     packed = b"".join(IndexPart.objects.order_by("pk").values_list("content", flat=True))
-    return Catalogue.load(packed) if packed else None
+    if not packed:
+        return None
+    try:
+        catalogue = Catalogue.load(packed)
+        catalogue.ranker.rank("engineer")  # Loads its sentence model, if it has one.
+    except (ImportError, OSError, ValueError) as error:
+        logger.error("The index of job postings cannot be used: %s", error)
+        return None
+    return catalogue

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from django.conf import settings
 from django.core import signing
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_noop
@@ -27,8 +27,12 @@ def site_url(request: HttpRequest) -> str:
     return str(settings.SITE_URL or request.build_absolute_uri("/").rstrip("/"))
 
 
+def _works() -> Q:
+    return Q(is_revoked=False, expires_on__gte=timezone.localdate())
+
+
 def working_links() -> QuerySet[Link]:
-    return Link.objects.filter(is_revoked=False, expires_on__gte=timezone.localdate())
+    return Link.objects.filter(_works())
 
 
 def link_of(token: str) -> Link | None:
@@ -42,16 +46,12 @@ def link_of(token: str) -> Link | None:
 @transaction.atomic
 def issue_links(students: list[int], until: date) -> None:
     """A link that works is kept, and lasts at least so long. One that has ended never returns."""
-    theirs = working_links().filter(student__among=students)
+    theirs = Link.objects.filter(student__among=students)
+    theirs.exclude(_works()).delete()
+    new = (Link(student_id=pk, key=secrets.token_urlsafe(12), expires_on=until) for pk in students)
+    # Never replaced: someone else may have just made it, and sent it.
+    Link.objects.bulk_create(new, batch_size=2_000, ignore_conflicts=True)
     theirs.filter(expires_on__lt=until).update(expires_on=until)
-    lacking = {*students} - {*theirs.values_list("student", flat=True)}
-    Link.objects.bulk_create(
-        (Link(student_id=pk, key=secrets.token_urlsafe(12), expires_on=until) for pk in lacking),
-        batch_size=2_000,
-        update_conflicts=True,
-        unique_fields=["student"],
-        update_fields=["key", "expires_on", "is_revoked", "opened_at"],
-    )
 
 
 def renewed_link(student: Student) -> Link:

@@ -1,5 +1,6 @@
 """What a student does through their own link."""
 
+from copy import copy
 from datetime import timedelta
 from typing import Any
 
@@ -52,7 +53,9 @@ def own_data(student: Student) -> dict[str, Any]:
     """A link proves less than a visit does, so forecasts and the office's notes stay out."""
     audit(the_student(), gettext_noop("Exported a student's data"), students=[student.number])
     whole = dict.fromkeys([Grade, Award, Outcome, Wishes, JobMark, Search], Q())
-    return personal_data(student, whole | {Submission: Q(source=Source.STUDENT)})
+    details = copy(student)
+    details.extra = {}  # The office's own columns may hold anything, its opinions included.
+    return personal_data(details, whole | {Submission: Q(source=Source.STUDENT)})
 
 
 class WishesForm(forms.ModelForm):

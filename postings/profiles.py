@@ -1,6 +1,5 @@
 """What is known of students' interests. Protected attributes and forecasts are never read."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,7 +12,11 @@ from employment.models import SummaryRules
 from employment.reports.small_groups import SMALLEST_GROUP
 from gradcast.spelling import fold
 from graduates.models import Award, Student
+from postings.facts import Keywords
 from postings.models import JobMark, Reaction, Search, Wishes
+from postings.models.students import MOST_WISHES, split_wishes
+from postings.ranking.profile import Interest
+from postings.subjects import subject_of_competition, subject_of_course
 
 
 class Kind(NamedTuple):
@@ -21,13 +24,14 @@ class Kind(NamedTuple):
     weight: float
     most: int
     wording: object
+    is_inferred: bool = True
 
 
 # What students say and do weighs more than what their records suggest.
 KINDS = {
-    "wish": Kind(4.0, 10, _("Wish: %(text)s")),
-    "search": Kind(1.5, 5, _("Searched for: %(text)s")),
-    "saved": Kind(1.5, 5, _("Like a saved job: %(text)s")),
+    "wish": Kind(4.0, MOST_WISHES, _("Wish: %(text)s"), is_inferred=False),
+    "search": Kind(1.5, 5, _("Searched for: %(text)s"), is_inferred=False),
+    "saved": Kind(1.5, 5, _("Like a saved job: %(text)s"), is_inferred=False),
     "major": Kind(1.5, 1, _("Major: %(text)s")),
     "graduates": Kind(1.5, 5, _("Graduates of this major work as: %(text)s")),
     "course": Kind(1.5, 6, _("Strong course: %(text)s")),
@@ -39,32 +43,44 @@ _GRADUATES_READ = 600
 class Clue(NamedTuple):
     kind: str
     text: str
-    weight: float
+    interest: Interest
 
     @property
     def reason(self) -> str:
         return str(KINDS[self.kind].wording) % {"text": self.text}
 
 
-def split_wishes(text: str) -> list[str]:
-    return [each.strip() for each in re.split("[,，、;；\n]", text) if each.strip()]
-
-
-def clues_of(students: list[int], courses: list[int] | None = None) -> dict[int, list[Clue]]:
+def clues_of(
+    students: list[int], known: Keywords, courses: list[int] | None = None
+) -> dict[int, list[Clue]]:
     """By student. Give `courses` to look at no others, where the students are many."""
-    texts: dict[int, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    texts: dict[int, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
     for student, kind, text in _strongest_first(students, courses):
-        if text and len(texts[student][kind]) < KINDS[kind].most:
-            texts[student][kind][text] = None
+        found = texts[student][kind]
+        if len(found) < KINDS[kind].most and (subject := _subject(kind, text, known)):
+            found.setdefault(subject, text)
     return {
         student: [
             # One of several counts for less than one alone, but not for next to nothing.
-            Clue(kind, text, KINDS[kind].weight / len(found) ** 0.5)
+            Clue(
+                kind,
+                text,
+                Interest(subject, KINDS[kind].weight / len(found) ** 0.5, KINDS[kind].is_inferred),
+            )
             for kind, found in kinds.items()
-            for text in found
+            for subject, text in found.items()
         ]
         for student, kinds in texts.items()
     }
+
+
+def _subject(kind: str, text: str, known: Keywords) -> str:
+    """The part of a text that says what kind of work it is."""
+    if kind == "course":
+        return subject_of_course(text)
+    if kind == "award":
+        return subject_of_competition(text)
+    return text if KINDS[kind].is_inferred else known.split_cities(text)[0]
 
 
 def _strongest_first(
@@ -108,7 +124,7 @@ class UsualJobs:
 
     def __init__(self, major: int) -> None:
         placed = Student.objects.filter(
-            major=major, summary__placed=True, summary__outcome__job_title__gt=""
+            major=major, opted_out=False, summary__placed=True, summary__outcome__job_title__gt=""
         )
         rows = placed.order_by("-pk").values_list(
             "summary__outcome__job_title", "summary__professional_grade"

@@ -9,10 +9,11 @@ import numpy as np
 from django.utils.translation import gettext
 
 from graduates.models import Student
-from postings.facts import Facts, Keywords, keywords
+from postings.facts import Facts, keywords
 from postings.indexing import current_catalogue
 from postings.models import JobMark, Posting, Reaction, Wishes
-from postings.profiles import Clue, clues_of, split_wishes
+from postings.models.students import split_wishes
+from postings.profiles import Clue, clues_of
 from postings.ranking.profile import Interest, Match, Profile
 
 if TYPE_CHECKING:
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 
 # What a posting's score is multiplied by. None of them bars it.
 _ELSEWHERE, _UNDERPAID, _FOR_THE_EXPERIENCED = 0.5, 0.6, 0.6
+# Times that a list is made again for a few closed postings, before all of those are looked up.
+_RETRIES = 2
+# Takes what each score is multiplied by.
+Ranking = Callable[[np.ndarray], list[Match]]
 
 
 @dataclass
@@ -66,15 +71,24 @@ def recommend(student: Student, top: int) -> list[Offer]:
         [positions[key] for key, r in marks if r == reaction and key in positions]
         for reaction in (Reaction.SAVED, Reaction.DISMISSED)
     )
-    clues = clues_of([student.pk]).get(student.pk, [])
     wishes, known = Wishes.objects.filter(student=student).first() or Wishes(), keywords()
-    boost = _suitability(catalogue, wishes, known)
+    clues, cities = clues_of([student.pk], known).get(student.pk, []), split_wishes(wishes.cities)
+    in_city = partial(catalogue.in_city, known)
+    boost = np.where(catalogue.for_the_experienced, _FOR_THE_EXPERIENCED, 1.0)
+    boost *= wish_factor(wishes, in_city, catalogue.highest_salaries)
     boost[list(positions.values())] = 0
-    profile = Profile([Interest(each.text, each.weight) for each in clues], liked, disliked)
+    profile = Profile([each.interest for each in clues], liked, disliked)
+    found = _still_open(
+        catalogue, partial(catalogue.ranker.recommend, profile, top, varied=True), boost
+    )
+    if cities and not found:
+        found = _still_open(catalogue, partial(_latest, top), boost * _in_any(cities, in_city))
     offers = []
-    for match, posting in _open_matches(catalogue, profile, top, boost):
+    for match, posting in found:
         facts = Facts(posting, known)
-        reasons = _reasons(match, clues) + _wishes_met(facts, wishes, known)
+        reasons = _reasons(match, clues)
+        if any(map(facts.is_in, cities)):
+            reasons.append(gettext("In a wished city"))
         offers.append(Offer(posting, facts, reasons, match.words))
     return offers
 
@@ -85,40 +99,67 @@ def newest(student: Student, top: int) -> list[Offer]:
     return offers_of(unmarked.to_show().order_by("-pk")[:top])
 
 
-def search(words: Sequence[str], top: int) -> list[Offer]:
-    """The open postings that best match one or more texts."""
+def search(words: str, top: int) -> list[Offer]:
+    """The open postings that match best. A known city among the words says where."""
     if not (catalogue := current_catalogue()):
         return []
-    profile, known = Profile([Interest(each) for each in words]), keywords()
-    found = _open_matches(catalogue, profile, top, np.ones(len(catalogue), np.float32))
+    known, found = keywords(), []
+    rest, cities = known.split_cities(words)
+    if cities:
+        there = _in_any(cities, partial(catalogue.in_city, known))
+        rank = _by_words(catalogue, [Interest(rest)], top) if rest else partial(_latest, top)
+        found = _still_open(catalogue, rank, there)
+    # It may be part of a name, as in 北京银行, or there may be nothing there.
+    found = found or _still_open(catalogue, _by_words(catalogue, [Interest(words)], top))
     return [Offer(posting, Facts(posting, known), words=match.words) for match, posting in found]
 
 
-def _suitability(catalogue: "Catalogue", wishes: Wishes, known: Keywords) -> np.ndarray:
-    factor = wish_factor(wishes, partial(catalogue.in_city, known), catalogue.highest_salaries)
-    return np.where(catalogue.for_the_experienced, _FOR_THE_EXPERIENCED, 1.0) * factor
+def best_for(texts: Sequence[str], top: int) -> list[Offer]:
+    """The open postings that suit a major, or any other texts that nobody searched for."""
+    if not (catalogue := current_catalogue()):
+        return []
+    rank = _by_words(catalogue, [Interest(each, is_inferred=True) for each in texts], top)
+    return offers_of(posting for _, posting in _still_open(catalogue, rank))
 
 
 def wish_factor(wishes: Wishes, is_in: Callable[[str], Any], highest_salary: Any) -> Any:
     """What scores are multiplied by, for one posting or for an array of them."""
     cities = split_wishes(wishes.cities)
-    is_there = np.any([is_in(each) for each in cities], axis=0) if cities else True
+    is_there = _in_any(cities, is_in) if cities else True
     is_underpaid = np.asarray(highest_salary, float) < (wishes.lowest_salary or 0)
     return np.where(is_there, 1, _ELSEWHERE) * np.where(is_underpaid, _UNDERPAID, 1)
 
 
-def _open_matches(
-    catalogue: "Catalogue", profile: Profile, top: int, boost: np.ndarray
+def _in_any(cities: list[str], is_in: Callable[[str], Any]) -> Any:
+    return np.any([is_in(each) for each in cities], axis=0)
+
+
+def _by_words(catalogue: "Catalogue", interests: list[Interest], top: int) -> Ranking:
+    return partial(catalogue.ranker.recommend, Profile(interests), top)
+
+
+def _latest(top: int, boost: np.ndarray) -> list[Match]:
+    """Where only a place is asked for: the most suitable there, and of those the newest."""
+    there = np.flatnonzero(boost)[::-1]
+    best = there[np.argsort(-boost[there].astype(float), kind="stable")[:top]]
+    return [Match(position, 0, (), None, (), "") for position in best.tolist()]
+
+
+def _still_open(
+    catalogue: "Catalogue", rank: Ranking, boost: Any = True
 ) -> list[tuple[Match, Posting]]:
     """The database has the last word, since postings close between builds of the index."""
+    tries = 0
     while True:
-        matches = catalogue.ranker.recommend(profile, top=top, boost=boost)
+        matches = rank(catalogue.may_be_open * boost)
         keys = [int(catalogue.keys[each.position]) for each in matches]
         postings = Posting.objects.open().to_show().in_bulk(keys)
-        if len(postings) == len(keys):
+        if not (closed := {*keys} - {*postings}):
             return [(each, postings[key]) for each, key in zip(matches, keys, strict=True)]
-        closed = {*keys} - {*postings} | {*Posting.objects.closed().values_list("pk", flat=True)}
-        boost[list(catalogue.positions_of(closed).values())] = 0
+        if (tries := tries + 1) > _RETRIES:
+            still_open = Posting.objects.open().values_list("pk", flat=True)
+            closed |= {*catalogue.keys.tolist()} - {*still_open}
+        catalogue.may_be_open[list(catalogue.positions_of(closed).values())] = False
 
 
 def _reasons(match: Match, clues: list[Clue]) -> list[str]:
@@ -126,8 +167,3 @@ def _reasons(match: Match, clues: list[Clue]) -> list[str]:
     if match.like is not None and all(clues[each].kind != "saved" for each in match.interests):
         reasons.append(gettext("Like a saved job"))
     return reasons
-
-
-def _wishes_met(facts: Facts, wishes: Wishes, known: Keywords) -> list[str]:
-    is_there = any(known.is_in(facts.city, each) for each in split_wishes(wishes.cities))
-    return [gettext("In a wished city")] * is_there

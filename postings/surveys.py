@@ -16,7 +16,7 @@ from employment.open_outcomes import outcome_is_open
 from gradcast.accounts.models import Account
 from gradcast.audit import audit
 from gradcast.errors import RefusalError
-from gradcast.mailing import mailer
+from gradcast.mailing import Send, mailer
 from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work
 from gradcast.runs.queue import Job
@@ -27,6 +27,7 @@ from postings.models import Invitation, Link, Survey
 from postings.models.links import InvitationQuerySet
 
 _BETWEEN_MAILS = timedelta(weeks=1)
+_READ_AT_ONCE = 20
 
 
 def without_outcome(students: StudentQuerySet) -> StudentQuerySet:
@@ -39,6 +40,11 @@ def start_survey(*, survey: Survey, students: StudentQuerySet, by: Account) -> N
     invited = list(without_outcome(students).values_list("pk", flat=True))
     if not invited:
         raise RefusalError(gettext("All of these students have an outcome."))
+    # A second click waits here for the first, and then finds its invitations.
+    Account.objects.select_for_update(no_key=True).get(pk=by.pk)
+    asked = Invitation.objects.running().filter(survey__name=survey.name, survey__owner=by)
+    if not (invited := sorted({*invited} - {*asked.values_list("student", flat=True)})):
+        raise RefusalError(gettext("These students are already in a survey of this name."))
     survey.owner = by
     survey.save()
     invitations = (Invitation(survey=survey, student_id=pk) for pk in invited)
@@ -99,23 +105,29 @@ def due_reminders(today: date) -> list[Job]:
 def send_mails(work: Work, survey_id: int, now: bool) -> None:
     survey, today = Survey.objects.get(pk=survey_id), timezone.localdate()
     work.result = {"survey": survey.pk}
-    due = list(_due(survey, today, now=now).select_related("student__link"))
+    due = _due(survey, today, now=now).select_related("student__link")
+    keys = list(due.order_by("pk").values_list("pk", flat=True))
     with translation.override(survey.language), mailer() as send:
-        for done, each in enumerate(due):
-            work.report(done / len(due), Phrase("Sending"))
-            this = Invitation.objects.filter(pk=each.pk)
-            # Claimed first, so that two runs at once send nobody two copies.
-            still_due = this.running().filter(mails=each.mails, answered_on=None)
-            if still_due.update(mails=F("mails") + 1, mailed_on=today):
-                unsent = {"mails": each.mails, "mailed_on": each.mailed_on}
-                try:
-                    if not send(each.student.email, *_message(survey, each)):
-                        this.update(is_refused=True, **unsent)
-                except RefusalError:
-                    this.update(**unsent)
-                    raise
+        for start in range(0, len(keys), _READ_AT_ONCE):
+            work.report(start / len(keys), Phrase("Sending"))
+            # Read late, since students answer, decline or lose their link during a long run.
+            for each in due.filter(pk__in=keys[start : start + _READ_AT_ONCE]):
+                _send_once(each, survey, today, send)
     with work.committing():
         pass
+
+
+def _send_once(invitation: Invitation, survey: Survey, today: date, send: Send) -> None:
+    this = Invitation.objects.filter(pk=invitation.pk)
+    unsent = {"mails": invitation.mails, "mailed_on": invitation.mailed_on}
+    # Claimed first, so that two runs at once send nobody two copies.
+    if this.running().filter(**unsent).update(mails=F("mails") + 1, mailed_on=today):
+        try:
+            if not send(invitation.student.email, *_message(survey, invitation)):
+                this.update(is_refused=True, **unsent)
+        except RefusalError:
+            this.update(**unsent)
+            raise
 
 
 def _message(survey: Survey, invitation: Invitation) -> tuple[str, str]:

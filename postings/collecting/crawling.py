@@ -1,17 +1,21 @@
 """From a career page to its postings: by schema.org where it has that, or else by selectors."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import chain
 from typing import Any
 
-from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
+from bs4 import BeautifulSoup, Tag
 from django.core.exceptions import ValidationError
 
 from gradcast.errors import RefusalError
 from gradcast.importing.dates import date_readings
 from gradcast.phrases import Phrase
-from postings.collecting.markup import parsed, text_of
+from postings.collecting.markup import text_of
+from postings.collecting.parsing import UnreadableError, parsed
 from postings.collecting.requesting import web_address
 from postings.collecting.schema_org import job_postings
 from postings.collecting.visiting import LimitReachedError, Visit, absolute
@@ -31,8 +35,10 @@ _DATE = re.compile(
 class Harvest:
     # Values for each of CONTENT, `employer` and `closes_on`.
     postings: list[dict[str, Any]] = field(default_factory=list)
-    # Why there may be more. Such a harvest says nothing of the postings that it lacks.
-    cut_short: str = ""
+    # The last thing that went wrong.
+    problem: str = ""
+    # If the list was not read to its end, that says nothing of the postings that are lacking.
+    is_whole: bool = True
     # The addresses of postings whose own page could not be read. Only the list told of them.
     unread: set[str] = field(default_factory=set)
 
@@ -44,30 +50,43 @@ def crawl(career_page: CareerPage, visit: Visit, most: int = MOST_POSTINGS) -> H
     try:
         while url and url not in seen:
             seen.add(url)
-            url, page = _open(visit, url)
-            for found in job_postings(page) or _selected(page, selectors):
-                if len(harvest.postings) >= most:
-                    raise LimitReachedError(Phrase("Stopped after %(most)s postings.", most=most))
-                found["url"] = absolute(url, found["url"])
-                if career_page.follows_links and _is_elsewhere_on_site(found["url"], url):
-                    found = _with_own_page(found, visit, selectors, harvest)
-                if found.get("title"):
-                    harvest.postings.append(_tidied(found, career_page))
-            following = absolute(url, _link(page, selectors["next"])) if "next" in selectors else ""
+            with _opened(visit, url) as (url, page):
+                base = absolute(url, _link(page, "base[href]"))
+                for found in _listed(page, selectors):
+                    visit.check_limits()
+                    if len(harvest.postings) >= most:
+                        why = Phrase("Stopped after %(most)s postings.", most=most)
+                        raise LimitReachedError(why)
+                    found["url"] = absolute(base, found["url"]) if found["url"] else url
+                    if career_page.follows_links and _is_elsewhere_on_site(found["url"], url):
+                        found = _with_own_page(found, visit, selectors, harvest)
+                    if found.get("title"):
+                        harvest.postings.append(_tidied(found, career_page))
+            link = _link(page, selectors["next"]) if "next" in selectors else ""
+            following = link and absolute(base, link)
             url = following if _is_elsewhere_on_site(following, url) else ""
     except RefusalError as refusal:
         if len(seen) == 1 and not harvest.postings:
             raise
-        harvest.cut_short = refusal.args[0]
+        harvest.problem, harvest.is_whole = refusal.args[0], False
     return harvest
 
 
-def _open(visit: Visit, url: str) -> tuple[str, BeautifulSoup]:
+@contextmanager
+def _opened(visit: Visit, url: str) -> Iterator[tuple[str, BeautifulSoup]]:
+    """The address after any redirects, and the page, whose JSON-LD may hold more markup."""
     answer = visit.page(url)
     try:
-        return answer.url, parsed(answer.body, answer.charset)
-    except ParserRejectedMarkup:
-        raise RefusalError(Phrase("%(url)s is not a web page.", url=url)) from None
+        yield answer.url, parsed(answer.body, answer.charset)
+    except UnreadableError:
+        why = Phrase("The markup of %(url)s is too large or too broken to be read.", url=answer.url)
+        raise RefusalError(why) from None
+
+
+def _listed(page: BeautifulSoup, selectors: dict[str, str]) -> Iterator[dict[str, str]]:
+    stated = job_postings(page)
+    first = next(stated, None)
+    return chain([first], stated) if first else _selected(page, selectors)
 
 
 def _is_elsewhere_on_site(link: str, page: str) -> bool:
@@ -78,16 +97,14 @@ def _is_elsewhere_on_site(link: str, page: str) -> bool:
     return there.host == here.host and there.request_uri != here.request_uri
 
 
-def _selected(page: BeautifulSoup, selectors: dict[str, str]) -> list[dict[str, str]]:
+def _selected(page: BeautifulSoup, selectors: dict[str, str]) -> Iterator[dict[str, str]]:
     if "item" not in selectors:
-        return [_texts(page, selectors) | {"url": ""}]
-    return [
+        yield _texts(page, selectors) | {"url": ""}
+        return
+    for each in page.css.iselect(selectors["item"]):
+        found = _texts(each, selectors) | {"url": _link(each, selectors.get("link", "a[href]"))}
         # Without a selector for the title, the item is a link or a heading.
-        ({} if "title" in selectors else {"title": text_of(each).partition("\n")[0]})
-        | _texts(each, selectors)
-        | {"url": _link(each, selectors.get("link", "a[href]"))}
-        for each in page.select(selectors["item"])
-    ]
+        yield found if "title" in selectors else found | {"title": text_of(each).partition("\n")[0]}
 
 
 def _texts(within: Tag, selectors: dict[str, str]) -> dict[str, str]:
@@ -109,14 +126,14 @@ def _with_own_page(
     listed: dict[str, str], visit: Visit, selectors: dict[str, str], harvest: Harvest
 ) -> dict[str, str]:
     try:
-        _, page = _open(visit, listed["url"])
+        with _opened(visit, listed["url"]) as (_, page):
+            stated = {name: text for name, text in next(job_postings(page), {}).items() if text}
     except LimitReachedError:
         raise
     except RefusalError as refusal:
-        harvest.cut_short = refusal.args[0]
+        harvest.problem = refusal.args[0]
         harvest.unread.add(_usable(listed["url"]))
         return listed
-    stated = {name: text for name, text in next(iter(job_postings(page)), {}).items() if text}
     known = {name: text for name, text in listed.items() if text}
     return _texts(page, selectors) | known | stated | {"url": listed["url"]}
 

@@ -61,7 +61,7 @@ def collect(work: Work, page_id: int) -> None:
         counts = store(_career_page(work, page_id), harvest)
         outcome = Phrase(
             "Found: %(found)s. New: %(new)s. No longer there: %(gone)s. %(problem)s",
-            problem=harvest.cut_short,
+            problem=harvest.problem,
             **counts,
         )
         this.update(tried_on=today, has_failed=False, outcome=outcome, preview=None)

@@ -1,20 +1,18 @@
 """Markup as plain text."""
 
 import re
-import warnings
 
-from bs4 import BeautifulSoup, NavigableString, PageElement, Tag, UnusualUsageWarning
+from bs4 import NavigableString, PageElement, Tag
 
 from gradcast.sheets.cells import clean
+from postings.collecting.parsing import parsed
 
-_BLOCKS = {"p", "div", "br", "li", "tr", "section", "dt", "dd", *(f"h{n}" for n in range(1, 7))}
+_BLOCKS = {
+    *("p", "div", "br", "hr", "li", "ul", "ol", "tr", "dt", "dd", "section", "article", "header"),
+    *("footer", "address", "blockquote", "pre", *(f"h{n}" for n in range(1, 7))),
+}
 _CELLS = {"td", "th"}
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-
-
-def parsed(markup: bytes | str, charset: str | None = None) -> BeautifulSoup:
-    with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
-        return BeautifulSoup(markup, "html.parser", from_encoding=charset)
 
 
 def text_of(element: Tag) -> str:

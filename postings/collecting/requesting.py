@@ -1,11 +1,13 @@
 """One HTTP request, within limits on size and time."""
 
 import socket
+import string
 import threading
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from email.message import Message
 from http.client import HTTPException
+from urllib.parse import quote
 
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, LocationParseError
@@ -102,7 +104,8 @@ def _read(connection: HTTPConnection, parts: Url) -> Answer:
                 )
     kind = Message()
     kind["Content-Type"] = response.headers.get("Content-Type", "text/html")
-    location = response.headers.get("Location", "")
+    # Headers are decoded as Latin-1, so this gives back the bytes that the server wrote.
+    location = quote(response.headers.get("Location", ""), string.punctuation, "latin-1")
     return Answer(
         parts.url,
         response.status,

@@ -45,6 +45,16 @@ class Visit:
             raise RefusalError(Phrase("%(url)s is not a web page.", url=answer.url))
         return answer
 
+    def check_limits(self, at: float | None = None) -> None:
+        if self._requests > MOST_REQUESTS or (at or time.monotonic()) > self._ends_at:
+            raise LimitReachedError(
+                Phrase(
+                    "Stopped at the limit of %(requests)s requests or %(minutes)s minutes.",
+                    requests=MOST_REQUESTS,
+                    minutes=round(MOST_SECONDS / 60),
+                )
+            )
+
     def _follow(self, url: str, get: Callable[[str], Answer]) -> Answer:
         answer = get(url)
         for _ in range(MOST_REDIRECTS):
@@ -77,14 +87,7 @@ class Visit:
     def _paced(self, url: str, asked_pause: float = 0) -> Answer:
         starts_at = max(self._last_at + max(self._pause, asked_pause), time.monotonic())
         self._requests += 1
-        if self._requests > MOST_REQUESTS or starts_at > self._ends_at:
-            raise LimitReachedError(
-                Phrase(
-                    "Stopped at the limit of %(requests)s requests or %(minutes)s minutes.",
-                    requests=MOST_REQUESTS,
-                    minutes=round(MOST_SECONDS / 60),
-                )
-            )
+        self.check_limits(starts_at)
         time.sleep(max(starts_at - time.monotonic(), 0))
         self._on_request()
         try:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 # Chinese has no spaces, so each of its characters is a word. C++, C#, R&D and Node.js are one.
 _WORD = re.compile(
-    r"[\u3400-\u9fff]|\.NET\b|[A-Za-zÀ-ɏ0-9]+(?:&[A-Z]\b|\+\+|#|\.js\b)?|[,，、;；。]"
+    r"[\u3400-\u9fff]|\.NET\b|[^\W_\u3400-\u9fff]+(?:&[A-Z]\b|\+\+|#|\.js\b)?|[,，、;；。]"
 )
 
 

@@ -1,5 +1,7 @@
 """What a student has said, searched for and been sent."""
 
+import re
+
 from django.core.validators import MaxValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -8,6 +10,11 @@ from graduates.models import Student
 from postings.models.postings import Posting
 
 LONGEST_SEARCH = 200
+MOST_WISHES = 10
+
+
+def split_wishes(text: str) -> list[str]:
+    return [each.strip() for each in re.split("[,，、;；\n]", text) if each.strip()][:MOST_WISHES]
 
 
 class Wishes(models.Model):

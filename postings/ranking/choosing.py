@@ -12,15 +12,17 @@ REPEAT = 0.7  # what is left of a score each time that the same title is listed
 SHORTLIST = 100  # for each interest, at least
 
 
-def choose(scores: csr_array, title_of: np.ndarray, top: int) -> Iterator[tuple[int, np.ndarray]]:
+def choose(
+    scores: csr_array, title_of: np.ndarray, top: int, varied: bool
+) -> Iterator[tuple[int, np.ndarray]]:
     """From interests × postings, the best positions, and what each interest added to them."""
-    rows = [entries(scores, row) for row in range(scores.shape[0])]
     depth = max(top, SHORTLIST)
-    best = [positions[largest(values, depth)] for positions, values in rows]
-    shortlist = np.unique(np.concatenate([*best, largest(scores.sum(axis=0), depth)]))
+    shortlist = _shortlist(scores, depth)
+    # A job that is posted for every branch would fill it alone.
+    while varied and len(shortlist) >= depth and len(np.unique(title_of[shortlist])) < top:
+        depth *= 10
+        shortlist = _shortlist(scores, depth)
     parts, title_of = scores[:, shortlist].toarray(), title_of[shortlist]
-    # A search has nothing to share its places with, so it keeps the order of its scores.
-    varied = len(parts) > 1
     filled = np.zeros(len(parts), np.float32)
     for _ in range(min(top, len(shortlist))):
         weights = 1 / (1 + filled / PATIENCE)
@@ -33,3 +35,9 @@ def choose(scores: csr_array, title_of: np.ndarray, top: int) -> Iterator[tuple[
         if varied:
             filled += added / added.sum()
             parts[:, title_of == title_of[column]] *= REPEAT
+
+
+def _shortlist(scores: csr_array, depth: int) -> np.ndarray:
+    rows = (entries(scores, row) for row in range(scores.shape[0]))
+    best = [positions[largest(values, depth)] for positions, values in rows]
+    return np.unique(np.concatenate([*best, largest(scores.sum(axis=0), depth)]))

@@ -6,10 +6,14 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Interest:
-    """A short text, such as a major, a course, a wish or a search."""
+    """A short text, such as a major, a course, a wish or a search.
+
+    One that `is_inferred` was never asked for, so its commoner words alone do not match.
+    """
 
     text: str
     weight: float = 1.0
+    is_inferred: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from scipy.sparse import csr_array, vstack
 
 from postings.ranking import scoring, sentences
 from postings.ranking.choosing import choose
+from postings.ranking.glancing import is_glancing
 from postings.ranking.index import Index
 from postings.ranking.matrices import from_rows
-from postings.ranking.profile import Match, Profile
+from postings.ranking.profile import Interest, Match, Profile
 from postings.ranking.queries import read
 from postings.ranking.reasons import matched_words
 
@@ -63,9 +64,12 @@ class Ranker:
         return np.argsort(-scores, kind="stable")[:top].tolist()
 
     def recommend(
-        self, profile: Profile, top: int = 20, boost: np.ndarray | None = None
+        self, profile: Profile, top: int = 20, boost: np.ndarray | None = None, varied: bool = False
     ) -> list[Match]:
-        """Postings with a real connection, best first, without those saved or dismissed."""
+        """Postings with a real connection, best first, without those saved or dismissed.
+
+        A lone interest is taken for a search, and may repeat one title, unless it is `varied`.
+        """
         index, interests = self._index, profile.interests
         factors = self._factors(profile, boost)
         liked = list(dict.fromkeys(map(int, profile.liked)))[-RECENT_FEEDBACK:]
@@ -77,6 +81,9 @@ class Ranker:
         queries = read(index, texts, vstack([no_details, index.key_terms[liked]], format="csr"))
 
         found = list(scoring.scores(index, queries, self._meanings, connected_only=True))
+        for interest, (positions, scores) in zip(interests, found, strict=False):
+            if interest.is_inferred:
+                scores[is_glancing(index, interest.text, positions)] = 0
         values = [
             scores * factors[positions] * max(0, float(weight))
             for weight, (positions, scores) in zip(weights, found, strict=True)
@@ -84,7 +91,7 @@ class Ranker:
         parts = from_rows([positions for positions, _ in found], values, len(factors))
 
         matches = []
-        for position, added in choose(parts, index.title_of, top):
+        for position, added in choose(parts, index.title_of, top, varied or len(texts) > 1):
             order = np.argsort(-added, kind="stable").tolist()
             causes = [cause for cause in order if added[cause] >= MAIN_CAUSE * added.max()]
             likes = (liked[cause - len(interests)] for cause in causes if cause >= len(interests))
@@ -99,16 +106,21 @@ class Ranker:
             matches.append(match)
         return matches
 
-    def affinity(self, texts: Sequence[str], position: int) -> np.ndarray:
+    def affinity(self, texts: Sequence[str | Interest], position: int) -> np.ndarray:
         """How well each text fits one posting, from 0 for no real connection to 1."""
         self._check([position])
         if not len(texts):
             return np.zeros(0)
-        distinct, places = np.unique(np.array(texts, object), return_inverse=True)
+        interests = [Interest(each) if isinstance(each, str) else each for each in texts]
+        worded = np.array([each.text for each in interests], object)
+        distinct, places = np.unique(worded, return_inverse=True)
         queries = read(self._index, distinct.tolist())
         meanings = self._meanings[self._index.title_of[[position]]]
-        fit = scoring.direct_fit(self._index.only(position), queries, meanings)
-        return fit[places, 0].astype(float)
+        fit = scoring.direct_fit(self._index.only(position), queries, meanings)[places, 0]
+        for row in np.flatnonzero(fit):
+            if interests[row].is_inferred:
+                fit[row] *= not is_glancing(self._index, worded[row], np.array([position]))[0]
+        return fit.astype(float)
 
     def _titles(self, positions: Sequence[int]) -> list[str]:
         return [self._index.titles[self._index.title_of[position]] for position in positions]

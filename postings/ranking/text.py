@@ -48,6 +48,18 @@ def words_of(text: str) -> list[str]:
     return words
 
 
+def shortest_words(text: str) -> list[str]:
+    """Without compounds or overlaps: 应用 and 化学 for 应用化学, but only 统计 for 统计学."""
+    rest, found = normalise(text), []
+    for word in sorted(words_of(text), key=len):
+        if not HAN_RUN.match(word):
+            found.append(word)
+        elif word in rest:
+            found.append(word)
+            rest = rest.replace(word, " ")
+    return found
+
+
 def terms_of(words: list[str]) -> list[str]:
     """The term of each word, or "" for a word that says nothing."""
     # A stemmer is not thread-safe, and costs next to nothing to make.

@@ -36,7 +36,7 @@ def student_jobs(request: HttpRequest, pk: int) -> HttpResponse:
     is_panel = "panel" in request.GET
     context: dict[str, Any] = {"student": student, "words": words}
     if words:
-        found = recommending.search([words], _ON_THE_PAGE)
+        found = recommending.search(words, _ON_THE_PAGE)
         context["offers"] = recommending.with_marks(found, student)
     else:
         context["offers"] = recommending.recommend(

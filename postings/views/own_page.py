@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import BadRequest
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext
@@ -57,7 +57,7 @@ def _posted(request: HttpRequest) -> Any:
 def jobs(request: HttpRequest, link: Link) -> HttpResponse:
     student = link.student
     if words := search_words(request):
-        found = recommending.with_marks(recommending.search([words], 2 * _SHOWN), student)
+        found = recommending.with_marks(recommending.search(words, 2 * _SHOWN), student)
         if found and not request.user.is_authenticated:
             own_page.remember_search(student, words)
         return _show(request, link, "jobs", words=words, found=found)
@@ -84,10 +84,10 @@ def saved(request: HttpRequest, link: Link) -> HttpResponse:
 
 
 def _posting_for(link: Link, pk: int) -> Posting:
-    marked = link.student.job_marks.filter(posting=pk).exists()
-    return get_object_or_404(
-        (Posting.objects if marked else Posting.objects.open()).to_show(), pk=pk
-    )
+    posting = get_object_or_404(Posting.objects.to_show(), pk=pk)
+    if not (posting.is_open or link.student.job_marks.filter(posting=posting).exists()):
+        raise Http404
+    return posting
 
 
 @by_link

@@ -54,7 +54,7 @@ class PostingForm(forms.ModelForm):
 def posting_list(request: HttpRequest) -> HttpResponse:
     words, closed = search_words(request), "closed" in request.GET
     if words and not closed and not is_behind():
-        page = page_of(request, recommending.search([words], _MOST_FOUND), _ON_A_PAGE)
+        page = page_of(request, recommending.search(words, _MOST_FOUND), _ON_A_PAGE)
         offers = list(page)
     else:
         postings = Posting.objects.closed() if closed else Posting.objects.open()

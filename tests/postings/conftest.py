@@ -1,9 +1,12 @@
 from datetime import date
 
 import pytest
+from django.apps import apps
+from django.db import transaction
 from django.test import Client
 
 from employment.models import Destination
+from postings import indexing
 from postings.links import renewed_link
 from postings.models import Posting
 from tests.actions import THIS_YEAR, bring, student
@@ -21,9 +24,38 @@ POSTINGS = """
 """
 
 
+_built = {}
+
+
 @pytest.fixture
-def jobs(cast):
-    """Eight synthetic postings, and three students of the owner's, one without any record."""
+def jobs(cast, new_installation):
+    """Eight synthetic postings, and three students of the owner's, one without any record.
+
+    They are imported and indexed once. Later tests get a copy of the rows.
+    """
+    if not _built:
+        bring_jobs()
+        for label in ("graduates", "courses", "employment", "mining", "postings"):
+            for model in apps.get_app_config(label).get_models():
+                _, defaults = new_installation[model._meta.db_table]
+                if not defaults:
+                    _built[model] = list(model._base_manager.values(*stored_fields(model)))
+        return
+    indexing._held.clear()  # It remembers what an earlier test closed.
+    owner = {"counsellor_id": cast.owner.account.pk}
+    with transaction.atomic():
+        for model, rows in _built.items():
+            model._base_manager.bulk_create(
+                model(**{name: owner.get(name, value) for name, value in row.items()})
+                for row in rows
+            )
+
+
+def stored_fields(model):
+    return [each.attname for each in model._meta.concrete_fields if not each.generated]
+
+
+def bring_jobs():
     bring(
         "graduates",
         f"""

@@ -10,14 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gradcast.errors import RefusalError
-from postings.collecting import requesting, visiting
+from postings.collecting import parsing, requesting, visiting
 from postings.collecting.addresses import is_allowed
 from postings.collecting.jobs import collecting_job, due_collections
-from postings.collecting.markup import parsed
+from postings.collecting.parsing import parsed
 from postings.collecting.schema_org import job_postings
 from postings.models import CareerPage, Posting
 from tests.actions import finish_runs
-from tests.postings.career_site import CareerSite, json_ld
+from tests.postings.career_site import CareerSite, json_ld, self_signed
 
 LIST = """<ul>
     <li class="job"><a href="/jobs/1">Clerk</a> <i>Wuhan</i> <time>Apply by 3 May 2030</time></li>
@@ -241,3 +241,97 @@ def test_any_json_ld_gives_text_that_can_be_stored(item):
     [found] = job_postings(parsed(json_ld(item)))
     found.pop("url")
     assert all(b"\0" not in text.encode() for text in found.values())
+
+
+@pytest.mark.parametrize(
+    ("named", "is_trusted", "found"),
+    [("127.0.0.1", True, ["Clerk"]), ("127.0.0.1", False, []), ("127.0.0.2", True, [])],
+)
+def test_https_needs_a_trusted_certificate_for_the_host(
+    site, tmp_path, monkeypatch, named, is_trusted, found
+):
+    (certificate := tmp_path / "site.pem").write_bytes(self_signed(named))
+    if is_trusted:
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    with CareerSite(certificate=certificate) as secure:
+        secure.pages["/"] = json_ld({"title": "Clerk"})
+        assert ("certificate" in collect(secure)) != bool(found)
+    assert open_titles() == found
+
+
+def test_end_tags_left_out_a_base_address_and_a_redirect_in_chinese(site):
+    site.pages["/"] = redirect("/招聘".encode().decode("latin-1"))
+    site.pages["/%E6%8B%9B%E8%81%98"] = """<base href="/jobs/"><table>
+        <tr><td><a href=1>Clerk</a><td><ul><li>Files<li>Types</ul>
+        <tr><td><a href=2>Porter</a><td><ul><li>Carries</ul><td><i>Wuhan</i></table>"""
+    collect(site, item_selector="tr", city_selector="i", description_selector="li")
+    assert list(Posting.objects.order_by("title").values_list("city", "description", "url")) == [
+        ("", "Files\nTypes", f"{site.url}/jobs/1"),
+        ("Wuhan", "Carries", f"{site.url}/jobs/2"),
+    ]
+
+
+def test_json_ld_as_publishing_systems_write_it():
+    markup = """<script type="application/ld+json">//<![CDATA[
+        {"@graph": [{"@type": "Organization", "@id": "#us", "name": "Acme"},
+        {"@type": ["JobPosting"], "title": {"@value": "Clerk"},
+        "hiringOrganization": {"@id": "#us"}, "baseSalary": 30000, "salaryCurrency": "GBP"},
+        {"@type": "JobPosting", "title": "Cook", "baseSalary": [{"value": {"value": 0}}]}]};
+    //]]></script>"""
+    found = [(e["title"], e["employer"], e["salary"]) for e in job_postings(parsed(markup))]
+    assert found == [("Clerk", "Acme", "GBP 30000"), ("Cook", "", "")]
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "page"),
+    [
+        ("MOST_ELEMENTS", 50, "<br>" * 51),
+        ("MOST_ELEMENTS", 50, json_ld({"title": "Clerk", "description": "<br>" * 51})),
+        ("MOST_SECONDS", 0.05, "<!--" * 100_000 + "<a " * 100_000),
+        ("MOST_SECONDS", 10, f"&#{'9' * 5_000};"),
+    ],
+    ids=["elements", "inside", "time", "number"],
+)
+def test_limits_on_parsing(site, monkeypatch, limit, value, page):
+    monkeypatch.setattr(parsing, limit, value)
+    site.pages["/"] = page
+    assert "too large or too broken" in collect(site)
+
+
+def test_a_deep_page_is_flattened_and_still_read():
+    page = parsed("<font>" * 2_000 + "<a>Clerk</a>")
+    assert page.a.text == "Clerk"
+    assert len(list(page.a.parents)) <= 200
+
+
+def test_characters_that_a_database_refuses(site):
+    item = {"title": "Cl\0erk\ud800", "url": "/a\0\ud800", "hiringOrganization": "A\0cme"}
+    site.pages["/"] = json_ld(item)
+    collect(site, follows_links=True)
+    assert str(Posting.objects.get()) == "Clerk?, Acme"
+    site.pages["/"] = redirect("x:\0")
+    assert "not a plain web address" in collect(site)
+
+
+def test_a_posting_whose_own_page_fails_is_kept_and_does_not_keep_the_others(site):
+    site.pages |= {"/": LIST, "/jobs/1": "", "/jobs/2": json_ld({"title": "Night porter"})}
+    collect(site, follows_links=True, **SELECTORS)
+    site.pages |= {"/": LIST.replace("job", "old", 1), "/jobs/2": (503, {}, b"")}
+    assert "status 503" in collect(site)
+    assert open_titles() == ["Night porter"]
+
+
+def test_two_pages_that_list_one_posting_share_it_while_either_does(site):
+    def collect_both():
+        for each in CareerPage.objects.all():
+            collecting_job(each).run_here()
+        return open_titles()
+
+    for path in ("/a", "/b"):
+        site.pages[path] = json_ld({"title": "Clerk", "url": "/clerk"})
+        CareerPage.objects.create(url=site.url + path)
+    assert collect_both() == ["Clerk"]
+    site.pages["/b"] = ""
+    assert collect_both() == ["Clerk"]
+    site.pages["/a"] = ""
+    assert (collect_both(), Posting.objects.count()) == ([], 1)

@@ -6,6 +6,7 @@ from postings.extraction.demands import is_for_the_experienced, lowest_degree
 from postings.extraction.pay import monthly_range, pay_in
 from postings.facts import Facts, keywords
 from postings.models import Keyword, Posting
+from postings.subjects import subject_of_competition, subject_of_course
 
 
 @pytest.mark.parametrize(
@@ -27,6 +28,15 @@ from postings.models import Keyword, Posting
         ("200元/天", None, None),
         ("$25/hour", None, None),
         ("面议", None, None),
+        ("€3 200 - €3 900", 3_200, 3_900),
+        ("3.200,50", 3_200.5, 3_200.5),
+        ("4.50E+03", 4_500, 4_500),
+        ("8k-10k，周末双休", 8_000, 10_000),
+        ("£30,000 plus 25 days' holiday", 2_500, 2_500),
+        ("Annual salary: 60,000", 5_000, 5_000),
+        ("£300 daily", None, None),
+        ("日薪200元", None, None),
+        ("£12 p/h", None, None),
     ],
 )
 def test_pay_as_a_monthly_range(pay, least, most):
@@ -70,6 +80,10 @@ def test_no_text_gives_an_impossible_range(text):
         ("本科及以上学历，硕士优先", "bachelor"),
         ("博士研究生", "doctorate"),
         ("不限", "any"),
+        ("高中及以上", "secondary"),
+        ("High school diploma or equivalent", "secondary"),
+        ("招聘高中数学教师，提高职业素养，本科学历", "bachelor"),
+        ("Teach in a high school in Leeds. Bachelor's degree.", "bachelor"),
         ("Master MS Office as a scrum master", ""),
     ],
 )
@@ -86,6 +100,12 @@ def test_the_lowest_degree(text, degree):
         ("分析师", "SQL\n\n3-5年", True),
         ("分析师", "2027年毕业，有实习经验", False),
         ("Analyst", "We were founded 20 years ago.", False),
+        ("Analyst", "7 years of PR, media, or corporate communications experience", True),
+        ("Analyst", "Five or more years' experience", True),
+        ("Analyst", "SQL\n\n3-5 years", True),
+        ("分析师", "三年以上相关工作经验", True),
+        ("分析师", "一至三年工作经验", False),
+        ("Intern to the Director", "", False),
     ],
 )
 def test_jobs_for_the_experienced(title, text, is_so):
@@ -112,3 +132,38 @@ def test_the_city_is_stated_or_labelled_or_the_only_one_named(office):
     assert facts("Location: Leeds\nOffices in London").city == "Leeds"
     assert facts("我们在杭州等你").city == "Hangzhou"
     assert facts("Offices in London and Paris").city == ""
+
+
+@pytest.mark.parametrize(
+    ("place", "wished", "is_there"),
+    [
+        ("成都市高新区", "chengdu", True),
+        ("绵阳", "绵阳市", True),
+        ("Leeds, UK", "leeds", True),
+        ("Москва", "москва", True),
+        ("Milwaukee", "UK", False),
+        ("", "Leeds", False),
+    ],
+)
+def test_a_wished_city_is_a_whole_name(office, place, wished, is_there):
+    assert facts("", city=place).is_in(wished) == is_there
+
+
+@pytest.mark.parametrize(
+    ("name", "subject"),
+    [
+        *((each, "") for each in ("Internship II", "Senior Thesis", "Graduation Project")),
+        *((each, "") for each in ("Field Work", "毕业设计（论文）", "生产实习（一）", "社会实践")),
+        ("Databases Lab", "Databases"),
+        ("数据库课程设计", "数据库"),
+        ("中级财务会计", "财务会计"),
+        *((each, each) for each in ("Project Management", "机械设计", "Social Work", "R", "C++")),
+    ],
+)
+def test_the_subject_of_a_course(name, subject):
+    assert subject_of_course(name) == subject
+
+
+def test_the_subject_of_a_competition():
+    assert subject_of_competition("第十届全国大学生数学建模竞赛") == "数学建模"
+    assert subject_of_competition("National Student Robotics Contest") == "Robotics"

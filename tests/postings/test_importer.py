@@ -4,6 +4,7 @@ import pytest
 
 from employment.models import Employer
 from graduates.merging import merge_named
+from postings.facts import Facts, keywords
 from postings.models import JobMark, Posting
 from tests.actions import bring, command, exported, refusal, student, undo
 from tests.postings.conftest import posting
@@ -99,3 +100,37 @@ def test_the_chinese_reference_file_imports(cast, reference_data):
     assert all(each["extracted"]["salary_from"] >= 1000 for each in listed)
     assert all(each["extracted"]["degree"] and each["city"] for each in listed)
     assert not any("['" in each["description"] for each in listed)
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "stored", "monthly"),
+    [
+        ("年薪(万)", "18-24", "18-24万/年", 20_000),
+        ("薪资（万元/年）", "6", "6万/年", 5_000),
+        ("月薪(K)", "8-12", "8-12k", 12_000),
+        ("月薪(K)", "1.2万", "1.2万", 12_000),
+        ("日薪", "1200", "1200/天", None),
+        ("年薪", "面议", "面议", None),
+        ("Salary (annual)", "12000", "12000/year", 1_000),
+        ("Salary (annual)", "3000 a month", "3000 a month", 3_000),
+        ("Annual salary (£000)", "30-36", "£30-36k/year", 3_000),
+        ("Salary (USD)", "60000", "USD 60000", 5_000),
+        ("Pay (hourly)", "$25", "$25/hour", None),
+    ],
+)
+def test_a_salary_takes_the_units_of_its_header(header, cell, stored, monthly):
+    bring("postings", f"title,{header}\nClerk,{cell}")
+    facts = Facts(Posting.objects.get(), keywords())
+    assert (facts.salary, facts.salary_to) == (stored, monthly)
+
+
+def test_an_export_opens_no_closed_posting_in_another_installation(cast):
+    bring("postings", "title,closes_on\nClosed,\nUnseen,\nPast,2020-01-31")
+    cast.owner.browser.post("/jobs/new/", {"title": "Typed", "description": "One\r\ntwo"})
+    Posting.objects.filter(title="Closed").update(state="closed")
+    Posting.objects.filter(title="Unseen").update(seen_on=date.today() - timedelta(22))
+    export = command("export_records", "postings")
+    assert bring("postings", export).counts["unchanged"] == 2
+    Posting.objects.all().delete()
+    bring("postings", export)
+    assert [each.title for each in Posting.objects.open()] == ["Typed"]

@@ -10,7 +10,7 @@ from graduates.erasing import erasing_job
 from graduates.merging import merge_students
 from postings.models import JobMark, Link, Search, Wishes
 from postings.urls import own_pages
-from tests.actions import bring, bring_history, logged, student, talk_to, tell, train
+from tests.actions import bring, bring_history, logged, student, talk_to, tell, train, undo
 from tests.postings.conftest import OwnPage, posting, recommended
 
 pytestmark = pytest.mark.usefixtures("jobs")
@@ -114,12 +114,15 @@ def test_their_data_has_their_jobs_and_never_the_link(cast):
     page = OwnPage("S2")
     page.post("wishes/", work="baking")
     page.react(posting("Paralegal"), "saved")
+    bring("graduates", "student_id,Tutor's view\nS2,unreliable", accept_new=True)
     own = json.loads(page.get("data/").text)
+    assert "unreliable" not in str(own)
     assert own["wishes"][0]["kinds of work"] == "baking"
     assert own["sent, saved and dismissed jobs"][0]["job posting"] == "Paralegal, Lex"
     assert len(own["grades"]) == 2
     whole = cast.admin.browser.get(f"/students/{student('S2').pk}/data/").text
     assert "baking" in whole
+    assert "unreliable" in whole
     assert Link.objects.get().key not in whole
 
 
@@ -132,10 +135,24 @@ def test_erasure_takes_all_of_it():
     assert not any(model.objects.exists() for model in (Wishes, Search, JobMark, Link))
 
 
-def test_a_form_needs_its_csrf_token():
+def test_a_form_needs_its_csrf_token_and_the_log_hides_the_link(caplog):
     page = OwnPage("S1")
     page.client = Client(enforce_csrf_checks=True)
     assert page.post("privacy/", opted_out="on").status_code == 403
+    assert "/my/…/privacy/" in caplog.text
+    assert Link.objects.get().key not in caplog.text
+
+
+def test_the_log_of_a_crash_hides_the_link(caplog, monkeypatch):
+    monkeypatch.setattr("postings.recommending.recommend", None)
+    page = OwnPage("S1")
+    page.client.raise_request_exception = False
+    assert page.get().status_code == 500
+    assert "Internal Server Error: /my/…/" in caplog.text
+
+
+def test_a_posting_that_cannot_exist_is_not_found():
+    assert OwnPage("S1").get(f"jobs/{10**30}/").status_code == 404
 
 
 def test_markup_in_a_posting_stays_text(cast):
@@ -146,3 +163,11 @@ def test_markup_in_a_posting_stays_text(cast):
     for answer in shown:
         assert "Law &lt;i&gt;x" in answer.text
         assert not re.search("<i>x|<script>law|<u>", answer.text)
+
+
+def test_undoing_a_roster_import_ends_a_link_but_keeps_a_student_who_used_theirs():
+    source = bring("graduates", "student_id\nU1\nU2")
+    idle, busy = OwnPage("U1"), OwnPage("U2")
+    busy.post("wishes/", work="baking")
+    undo(source)
+    assert (idle.get().status_code, busy.get().status_code) == (404, 200)

@@ -1,13 +1,18 @@
+import gc
+import weakref
 from datetime import date, timedelta
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from gradcast.errors import RefusalError
 from gradcast.runs.models import Run
 from graduates.models import Major, Student
-from postings.indexing import due_indexing, is_behind
-from postings.models import Posting
+from postings.indexing import current_catalogue, due_indexing, indexing_job, is_behind
+from postings.models import IndexPart, JobIndex, Posting
+from postings.ranking import sentences
+from postings.recommending import search
 from tests.actions import THIS_YEAR, bring, finish_runs, student, tell
 from tests.postings.conftest import OwnPage, posting, recommended, titles
 
@@ -37,6 +42,8 @@ def test_jobs_of_similar_graduates_count_once_there_are_enough_to_name_nobody(ca
 
     assert "Pastry chef" not in graduate(4)
     assert graduate(5)["Pastry chef"] == ["Graduates of this major work as: Pastry chef"]
+    Student.objects.filter(number="G0").update(opted_out=True)
+    assert "Pastry chef" not in titles(recommended(cast.owner, "S1"))
 
 
 def test_protected_attributes_play_no_part(cast):
@@ -192,3 +199,82 @@ def test_the_skills_that_postings_ask_of_a_major(cast):
     assert f"/majors/{major.pk}/skills/" in cast.admin.browser.get("/curriculum/").text
     asked = cast.viewer.browser.get(f"/curriculum/majors/{major.pk}/skills/").context["asked"]
     assert dict(asked.skills)["SQL"] == 2
+
+
+def test_a_course_s_form_and_a_major_s_commonest_word_recommend_nothing(cast):
+    bring("postings", "title\nSales internship\n平面设计\n应用开发\n应用运维\n化学分析员")
+    bring("graduates", "student_id,major\nS3,应用化学")
+    bring("grades", "student_id,course_name,score\nS3,Internship,90\nS3,毕业设计,90")
+    assert titles(recommended(cast.owner, "S3")) == ["化学分析员"]
+    assert list(fitting(cast.owner, posting("化学分析员"))) == ["S3"]
+    for title in ("Sales internship", "平面设计", "应用开发"):
+        assert fitting(cast.owner, posting(title)) == {}
+
+
+def test_copies_of_one_job_do_not_fill_the_list(cast):
+    bring("postings", "title,city\n" + "".join(f"Law clerk,Town {n}\n" for n in range(150)))
+    assert {"Paralegal", "Trainee solicitor"} <= {*titles(recommended(cast.owner, "S1"))}
+
+
+def test_a_student_who_wishes_only_for_a_city_gets_the_latest_there(cast):
+    bring("postings", "title,city\nSommelier,Chengdu")
+    OwnPage("S3").post("wishes/", cities="成都")
+    offers = recommended(cast.owner, "S3")
+    assert titles(offers)[0] == "Sommelier"
+    assert sorted(titles(offers[1:])) == ["Data analyst", "Pastry chef"]
+    assert all(each["reasons"] == ["In a wished city"] for each in offers)
+
+
+def test_a_city_in_a_search_says_where_and_is_no_kind_of_work(cast):
+    def found(words):
+        return titles(
+            cast.owner.api.get("/api/v1/postings/search/", {"q": words}).json()["results"]
+        )
+
+    assert found("nurse 武汉") == ["Ward nurse"]
+    assert {*found("成都")} == {*found("jobs in chengdu")} == {"Pastry chef", "Data analyst"}
+    assert "Ward nurse" in found("nurse Paris")
+    OwnPage("S3").get(q="chef Chengdu")
+    assert titles(recommended(cast.owner, "S3")) == ["Pastry chef"]
+
+
+def test_many_closed_postings_cost_queries_only_once(cast):
+    bring("postings", "title\n" + "".join(f"Law clerk {n}\n" for n in range(10)))
+    Posting.objects.exclude(title="Paralegal").update(state="closed")
+    assert [each.posting.title for each in search("law", 1)] == ["Paralegal"]
+    with CaptureQueriesContext(connection) as made:
+        search("law", 1)
+    assert sum("postings_posting" in each["sql"] for each in made) == 1
+
+
+def test_a_replaced_index_leaves_memory_at_once(cast):
+    OwnPage("S1").post("wishes/", cities="Wuhan")
+    recommended(cast.owner, "S1")
+    old = weakref.ref(current_catalogue())
+    gc.disable()
+    try:
+        indexing_job().run_here()
+        assert current_catalogue()
+        assert old() is None
+    finally:
+        gc.enable()
+
+
+def test_a_sentence_model_without_the_extra_is_named_and_the_old_index_serves(
+    cast, settings, monkeypatch
+):
+    monkeypatch.setattr(sentences, "find_spec", lambda name: None)
+    settings.SENTENCE_MODEL = "default"
+    with pytest.raises(RefusalError, match=r"gradcast\[semantic\]"):
+        indexing_job().run_here()
+    assert is_behind()
+    assert recommended(cast.owner, "S1")
+
+
+def test_an_index_that_cannot_be_used_leaves_the_latest_jobs_and_is_built_again(cast):
+    IndexPart.objects.update(content=b"of another release")
+    JobIndex.objects.update(stamp="other")
+    assert "The latest jobs" in OwnPage("S1").get().text
+    [job] = due_indexing(date.today())
+    job.run_here()
+    assert recommended(cast.owner, "S1")

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 from django.test import Client
 
-from postings.models import Invitation, Survey
+from postings.models import Invitation, Link, Survey
 from postings.surveys import due_reminders
 from tests.actions import THIS_YEAR, bring, downloaded, finish_runs, logged, student
 from tests.postings.conftest import OwnPage
@@ -103,3 +103,25 @@ def test_a_dean_surveys_only_their_college(cast):
     everyone = start(cast.admin)
     assert list(sheet(cast.dean, start(cast.dean))) == ["S1"]
     assert cast.dean.browser.get(everyone.get_absolute_url()).status_code == 404
+
+
+def test_a_second_click_starts_no_second_survey(cast, mailbox):
+    survey = by_email(cast.admin)
+    told = {"name": survey.name, "cohort": THIS_YEAR, "ends_on": survey.ends_on, "by_email": "on"}
+    again = cast.admin.browser.post(
+        "/office/surveys/new/", told | {"reminders": 1, "language": "en-gb"}
+    )
+    assert "already in a survey of this name" in again.text
+    assert (Survey.objects.count(), finish_runs(), len(mailbox)) == (1, [], 2)
+
+
+def test_a_link_revoked_while_the_mail_goes_out_is_not_sent(cast, settings, monkeypatch):
+    def send_and_revoke(subject, body, sender, addresses, connection):
+        sent.extend(addresses)
+        Link.objects.update(is_revoked=True)
+
+    sent, settings.SENDS_MAIL = [], True
+    monkeypatch.setattr("postings.surveys._READ_AT_ONCE", 1)
+    monkeypatch.setattr("django.core.mail.send_mail", send_and_revoke)
+    by_email(cast.admin)
+    assert sent == ["ann@example.edu"]
