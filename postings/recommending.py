@@ -83,6 +83,8 @@ def recommend(student: Student, top: int) -> list[Offer]:
     )
     if cities and not found:
         found = _still_open(catalogue, partial(_latest, top), boost * _in_any(cities, in_city))
+    # The student's page promises that these come first, whatever the records add up to.
+    found.sort(key=lambda each: all(clues[at].kind != "wish" for at in each[0].interests))
     offers = []
     for match, posting in found:
         facts = Facts(posting, known)

@@ -16,12 +16,13 @@ def choose(
     scores: csr_array, title_of: np.ndarray, top: int, varied: bool
 ) -> Iterator[tuple[int, np.ndarray]]:
     """From interests × postings, the best positions, and what each interest added to them."""
-    depth = max(top, SHORTLIST)
-    shortlist = _shortlist(scores, depth)
+    rows = [entries(scores, row) for row in range(scores.shape[0])]
+    depth, totals = max(top, SHORTLIST), scores.sum(axis=0)
+    best = [positions[largest(values, depth)] for positions, values in rows]
+    shortlist = np.unique(np.concatenate([*best, largest(totals, depth)]))
     # A job that is posted for every branch would fill it alone.
-    while varied and len(shortlist) >= depth and len(np.unique(title_of[shortlist])) < top:
-        depth *= 10
-        shortlist = _shortlist(scores, depth)
+    if varied and len(np.unique(title_of[shortlist])) < top:
+        shortlist = np.union1d(shortlist, _best_of_titles(totals, title_of, top))
     parts, title_of = scores[:, shortlist].toarray(), title_of[shortlist]
     filled = np.zeros(len(parts), np.float32)
     for _ in range(min(top, len(shortlist))):
@@ -37,7 +38,11 @@ def choose(
             parts[:, title_of == title_of[column]] *= REPEAT
 
 
-def _shortlist(scores: csr_array, depth: int) -> np.ndarray:
-    rows = (entries(scores, row) for row in range(scores.shape[0]))
-    best = [positions[largest(values, depth)] for positions, values in rows]
-    return np.unique(np.concatenate([*best, largest(scores.sum(axis=0), depth)]))
+def _best_of_titles(totals: np.ndarray, title_of: np.ndarray, count: int) -> np.ndarray:
+    """One best posting for each of the best titles."""
+    highest = np.zeros(title_of.max() + 1, totals.dtype)
+    np.maximum.at(highest, title_of, totals)
+    leaders = np.flatnonzero(totals == highest[title_of])
+    leader_of = np.zeros(len(highest), np.intp)
+    np.maximum.at(leader_of, title_of[leaders], leaders)
+    return leader_of[largest(highest, count)]

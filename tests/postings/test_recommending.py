@@ -278,3 +278,9 @@ def test_an_index_that_cannot_be_used_leaves_the_latest_jobs_and_is_built_again(
     [job] = due_indexing(date.today())
     job.run_here()
     assert recommended(cast.owner, "S1")
+
+
+def test_a_wish_comes_before_what_the_records_suggest(cast):
+    bring("postings", "title\nLaw")
+    OwnPage("S1").post("wishes/", work="cakes, flying, sailing, acting")
+    assert titles(recommended(cast.owner, "S1"))[:2] == ["Pastry chef", "Law"]
