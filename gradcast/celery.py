@@ -1,5 +1,6 @@
 """The Celery app. The broker only wakes a worker; the run row is the truth."""
 
+import logging
 import os
 from typing import Any
 
@@ -9,6 +10,7 @@ from celery.signals import import_modules, worker_ready
 from django.conf import settings
 from django.db import connections
 
+logger = logging.getLogger(__name__)
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gradcast.settings")
 
 # Celery's Django fix-up would put the current folder first on sys.path, where a stray
@@ -23,19 +25,15 @@ app.conf.update(
     worker_hijack_root_logger=False,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
-    beat_schedule_filename=str(settings.HOME / "schedule"),
+    beat_scheduler="gradcast.runs.scheduler:DirectScheduler",
     beat_schedule={
-        "sweep": {
-            "task": "gradcast.sweep_runs",
-            "schedule": settings.RUN_LEASE_SECONDS / 3,
-            "options": {"expires": settings.RUN_LEASE_SECONDS},
-        }
+        "sweep": {"task": "gradcast.sweep_runs", "schedule": settings.RUN_LEASE_SECONDS / 3}
     },
 )
 
 if settings.REDIS_URL:
     app.conf.broker_url = settings.REDIS_URL
-    app.conf.broker_transport_options = {"socket_connect_timeout": 2}
+    app.conf.broker_transport_options = {"socket_connect_timeout": 2, "socket_keepalive": True}
 else:
     _queue = settings.HOME / "queue"
     _queue.mkdir(exist_ok=True)
@@ -72,6 +70,7 @@ def execute_run(run_id: int) -> None:
 
 @app.task(name="gradcast.sweep_runs")
 def sweep_runs() -> None:
+    """Never raises: whatever fails is tried again by the next sweep."""
     from gradcast.monitoring.signs import SCHEDULER, note_alive
     from gradcast.runs.daily import start_daily_jobs
     from gradcast.runs.queue import sweep
@@ -80,5 +79,7 @@ def sweep_runs() -> None:
         sweep()
         start_daily_jobs()
         note_alive(SCHEDULER)
+    except Exception:
+        logger.exception("The sweep failed, and will be tried again.")
     finally:
         connections.close_all()

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
-from django.db import OperationalError
 
 from gradcast.errors import RefusalError
 from gradcast.installation import make_ready
+from gradcast.outages import explain_outage
 from gradcast.sheets.limits import MAX_BYTES, check_size
 
 
@@ -32,11 +32,13 @@ class GradcastCommand(BaseCommand):
             return super().execute(*args, **options)
         except RefusalError as refusal:
             raise CommandError(refusal) from None
-        except OperationalError as error:
-            raise CommandError(f"The database cannot be used: {error}") from error
         except BrokenPipeError:
             # The reader, such as `head`, has had enough.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except Exception as error:
+            if outage := explain_outage(error):
+                raise CommandError(f"{outage} ({str(error).strip()})") from error
+            raise
 
     def say(self, message: str) -> None:
         """Progress goes to standard error, so that standard output stays data."""

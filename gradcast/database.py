@@ -1,25 +1,29 @@
 """Locks that make writers of records take turns, on SQLite and PostgreSQL alike."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.db import connection, transaction
 
 MIGRATION_LOCK = 0x67636D67
 RECORDS_LOCK = 0x67637263
+# By default the server would take two hours to notice that a lock's machine has vanished.
+_KEEP_ALIVE = "SET LOCAL tcp_keepalives_idle = 30; SET LOCAL tcp_keepalives_interval = 5;"
 
 
 @contextmanager
-def writing_records() -> Iterator[None]:
+def writing_records(first: Callable[[], None] = lambda: None) -> Iterator[None]:
     """A transaction that no other writer of records, summaries or forecasts overlaps.
 
     Whatever is read inside it stays true until it commits. Readers are never blocked.
     SQLite gives this by itself, since its transactions begin IMMEDIATE.
+    `first` is called in the transaction, before it waits for its turn.
     """
     with transaction.atomic():
+        first()
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [RECORDS_LOCK])
+                cursor.execute(f"{_KEEP_ALIVE} SELECT pg_advisory_xact_lock(%s)", [RECORDS_LOCK])
         yield
 
 

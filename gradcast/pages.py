@@ -1,5 +1,7 @@
 """The pages that belong to no app."""
 
+import sys
+
 from django.conf import settings
 from django.core.exceptions import BadRequest, DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -9,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from gradcast.accounts.access import for_admins
 from gradcast.api.errors import error_body
+from gradcast.outages import explain_outage
 
 
 def site_url(request: HttpRequest) -> str:
@@ -47,6 +50,8 @@ def too_many(request: HttpRequest, message: str, seconds: int) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if outage := explain_outage(sys.exc_info()[1]):
+        return _error(request, 503, "unavailable", outage)
     return _error(request, 500, "server_error", _("Something went wrong. The log has the details."))
 
 

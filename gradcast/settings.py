@@ -59,6 +59,10 @@ else:
     DATABASES = {
         "default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "gradcast.sqlite3"}
     }
+if DATABASES["default"]["ENGINE"].endswith("postgresql"):
+    # By default, a server that has vanished would be waited for for hours.
+    _PATIENCE = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 5}
+    DATABASES["default"]["OPTIONS"] = _PATIENCE | DATABASES["default"].get("OPTIONS", {})
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         # A deferred transaction that reads and then writes fails at once if another wrote first.

@@ -28,7 +28,7 @@ class Deployment:
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         self.environment |= {"GRADCAST_HOME": str(home), "GRADCAST_PASSWORD": PASSWORD, **settings}
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
-        self.token = ""
+        self.token, self.logs = "", home
         home.mkdir(parents=True, exist_ok=True)
 
     def __enter__(self) -> Self:
@@ -60,19 +60,23 @@ class Deployment:
         wait_until(lambda: is_listening(self.port), "the server", seconds=180)
 
     def start_services(self, *services: str) -> None:
-        """Run services with docker-compose.yml's own commands, each with a folder of its own."""
+        """Run services with docker-compose.yml's own commands, each with a folder of its own.
+
+        A second copy of one is named as in "worker 2".
+        """
         import yaml
 
         declared = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
         for service in services:
-            line = declared[service]["command"].replace("0.0.0.0:8000", f"127.0.0.1:{self.port}")
+            line = declared[service.split()[0]]["command"]
+            line = line.replace("0.0.0.0:8000", f"127.0.0.1:{self.port}")
             command = [sys.executable, "-m", *shlex.split(line)]
             self.start(service, command, GRADCAST_HOME=str(self.home / service))
         if "web" in services:
             wait_until(lambda: is_listening(self.port), "the web service")
 
     def start(self, name: str, command: list[str], **settings: str) -> None:
-        with (self.home / f"{name}.log").open("ab") as log:
+        with (self.logs / f"{name}.log").open("ab") as log:
             self.processes[name] = subprocess.Popen(
                 command,
                 cwd=ROOT,

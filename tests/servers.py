@@ -7,8 +7,8 @@ import subprocess
 import tempfile
 import time
 import uuid
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -34,9 +34,22 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+@contextmanager
+def small_volume(folder: Path, megabytes: int) -> Iterator[bool]:
+    """Mount a tmpfs on a new folder. Says whether this user may."""
+    folder.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", f"size={megabytes}m", "tmpfs", str(folder)]
+    is_mounted = not subprocess.run(mount, capture_output=True, check=False).returncode
+    try:
+        yield is_mounted
+    finally:
+        if is_mounted:
+            subprocess.run(["umount", "--lazy", folder], check=True)
+
+
 class Postgres:
-    def __init__(self, *, durable: bool = False) -> None:
-        self.port, self._durable = free_port(), durable
+    def __init__(self, *, durable: bool = False, within: Path | None = None) -> None:
+        self.port, self._durable, self._within = free_port(), durable, within
 
     @staticmethod
     def programs() -> Path | None:
@@ -44,19 +57,29 @@ class Postgres:
         return next((Path(each).resolve().parent for each in found if each), None)
 
     def __enter__(self) -> Self:
-        self._folder = Path(tempfile.mkdtemp(prefix="gradcast-postgres-"))
+        self._folder = Path(tempfile.mkdtemp(prefix="gradcast-postgres-", dir=self._within))
         # PostgreSQL refuses to run as root.
         self._user = "nobody" if os.geteuid() == 0 else None
         if self._user:
             shutil.chown(self._folder, self._user)
         self._run("initdb", "-U", "gradcast", "-A", "trust", "-E", "UTF8", "--locale=C", "-N")
-        options = f"-p {self.port} -h 127.0.0.1 -k '' {'' if self._durable else '-F'}"
-        self._run("pg_ctl", "start", "-w", "-o", options, "-l", "log")
+        self.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._run("pg_ctl", "stop", "-m", "immediate")
+        if self.is_running():
+            self.stop("immediate")
         shutil.rmtree(self._folder)
+
+    def start(self) -> None:
+        options = f"-p {self.port} -h 127.0.0.1 -k '' {'' if self._durable else '-F'}"
+        self._run("pg_ctl", "start", "-w", "-o", options, "-l", "log")
+
+    def stop(self, mode: str) -> None:
+        self._run("pg_ctl", "stop", "-m", mode)
+
+    def is_running(self) -> bool:
+        return (self._folder / "data" / "postmaster.pid").exists()
 
     def url(self, database: str = "postgres") -> str:
         return f"postgres://gradcast@127.0.0.1:{self.port}/{database}"

@@ -1,5 +1,6 @@
 """Signs of life, which workers and the scheduler leave in the database."""
 
+import os
 import threading
 import time
 from contextlib import suppress
@@ -7,7 +8,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import Error as DatabaseFault
-from django.db import connection, models
+from django.db import IntegrityError, connection, models
 from django.utils import timezone
 
 SCHEDULER = "scheduler"
@@ -31,18 +32,30 @@ def note_alive(name: str) -> None:
     now = timezone.now()
     lately = now - timedelta(seconds=settings.RUN_LEASE_SECONDS / 4)
     if not Sign.objects.filter(name=name, seen_at__gte=lately).exists():
-        Sign.objects.update_or_create({"seen_at": now}, name=name)
+        # With no transaction, a process that hangs just here leaves no row locked.
+        if not Sign.objects.filter(name=name).update(seen_at=now):
+            with suppress(IntegrityError):
+                Sign.objects.create(name=name, seen_at=now)
         Sign.objects.filter(seen_at__lt=now - _FORGOTTEN_AFTER).delete()
 
 
 def keep_leaving_signs(name: str) -> None:
     """From a thread, since a worker's main one may be busy for minutes."""
+    connected = threading.Lock()
+    # A pool's new child must not inherit this connection, nor a lock that the driver holds.
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(
+            before=connected.acquire,
+            after_in_parent=connected.release,
+            after_in_child=connected.release,
+        )
 
     def for_ever() -> None:
         while True:
-            with suppress(DatabaseFault):
-                note_alive(name)
-            connection.close()
+            with connected:
+                with suppress(DatabaseFault):
+                    note_alive(name)
+                connection.close()
             time.sleep(settings.RUN_LEASE_SECONDS / 3)
 
     threading.Thread(target=for_ever, name="signs of life", daemon=True).start()

@@ -5,6 +5,7 @@ It is a child process, because training in a thread of the web process slows eve
 
 import logging
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -38,10 +39,7 @@ def _supervise(done: threading.Event) -> None:
         if worker.poll() is not None:
             logger.warning("The worker stopped. Starting another.")
             worker = _start_worker()
-        try:
-            sweep_runs()
-        except Exception:
-            logger.exception("The sweep failed, and will be tried again.")
+        sweep_runs()
     worker.kill()
     worker.wait()
 
@@ -49,6 +47,8 @@ def _supervise(done: threading.Event) -> None:
 def _start_worker() -> subprocess.Popen[bytes]:
     from django.conf import settings
 
+    # A full disk can leave the broker's routing table empty, and no worker could then start.
+    shutil.rmtree(settings.HOME / "queue" / "control", ignore_errors=True)
     return subprocess.Popen(
         [sys.executable, "-m", __name__],
         stdin=subprocess.PIPE,

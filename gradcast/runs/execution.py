@@ -4,17 +4,20 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from django.db import Error as DatabaseFault
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 from django.db.models import F, QuerySet
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 
 from gradcast.database import writing_records
 from gradcast.errors import RefusalError
+from gradcast.outages import explain_outage
 from gradcast.phrases import Phrase
+from gradcast.runs.holding import name_transaction, showing_presence
 from gradcast.runs.models import Run, RunState, fresh_lease
 
 logger = logging.getLogger(__name__)
@@ -49,7 +52,7 @@ class Work:
     @contextmanager
     def committing(self) -> Iterator[None]:
         """The job's last act: its writes and the run's success commit together or not at all."""
-        with writing_records():
+        with writing_records(first=partial(name_transaction, self.run)):
             yield
             if not self._still_wanted().update(
                 state=RunState.SUCCEEDED,
@@ -81,7 +84,7 @@ class Work:
         return self.this_attempt().filter(cancel_requested=False)
 
 
-def claim_and_execute(run_id: int) -> None:
+def claim_and_execute(run_id: int, listener: Listener | None = None) -> None:
     """Execute a queued run. A second delivery of the same message finds nothing to claim."""
     run = Run.objects.filter(pk=run_id, state=RunState.QUEUED).first()
     if run and Run.objects.filter(pk=run_id, state=RunState.QUEUED, attempts=run.attempts).update(
@@ -91,36 +94,41 @@ def claim_and_execute(run_id: int) -> None:
         started_at=timezone.now(),
     ):
         run.attempts += 1
-        execute(run)
+        execute(run, listener)
 
 
 def execute(run: Run, listener: Listener | None = None) -> None:
     work = Work(run, listener)
-    try:
-        with _heartbeat(work), translation.override(run.language):
-            import_string(run.job)(work, **run.arguments)
-    except (StoppedError, KeyboardInterrupt):
-        work.end(RunState.CANCELLED)
-    except RefusalError as refusal:
-        work.end(RunState.FAILED, refusal.args[0])  # str() would flatten a phrase.
-    except (OperationalError, InterfaceError) as error:
-        logger.warning("Run %s lost the database: %s", run.pk, error)
+    with showing_presence(run):
+        try:
+            with _heartbeat(work), translation.override(run.language):
+                import_string(run.job)(work, **run.arguments)
+        except (StoppedError, KeyboardInterrupt):
+            work.end(RunState.CANCELLED)
+        except RefusalError as refusal:
+            work.end(RunState.FAILED, refusal.args[0])  # str() would flatten a phrase.
+        except Exception as error:
+            _fail(work, error)
+
+
+def _fail(work: Work, error: Exception) -> None:
+    run = work.run
+    if outage := explain_outage(error):
+        logger.warning("Run %s was interrupted.", run.pk, exc_info=error)
         connection.close()
         # With attempts left, the lease runs out and the sweep starts the run again.
         if run.attempts >= run.max_attempts:
-            work.end(
-                RunState.FAILED, Phrase("The database could not be used. Nothing was changed.")
-            )
-    except Exception:
-        logger.exception("Run %s crashed.", run.pk)
-        work.end(
-            RunState.FAILED,
-            Phrase(
-                "Something unexpected went wrong, and nothing was changed. The log has the "
-                "details under run %(number)s.",
-                number=run.pk,
-            ),
-        )
+            work.end(RunState.FAILED, Phrase("Nothing was changed. %(reason)s", reason=outage))
+        return
+    logger.error("Run %s crashed.", run.pk, exc_info=error)
+    work.end(
+        RunState.FAILED,
+        Phrase(
+            "Something unexpected went wrong, and nothing was changed. The log has the "
+            "details under run %(number)s.",
+            number=run.pk,
+        ),
+    )
 
 
 @contextmanager

@@ -15,12 +15,13 @@ from django.utils import timezone, translation
 from gradcast.accounts.models import Account
 from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
-from gradcast.runs.execution import Listener, execute
+from gradcast.runs.execution import Listener, claim_and_execute, execute
+from gradcast.runs.holding import end_abandoned_transactions, is_present
 from gradcast.runs.models import Run, RunState, fresh_lease
 
 logger = logging.getLogger(__name__)
-# While a command executes a run, the jobs that it must do afterwards.
-_following: ContextVar[list["Job"] | None] = ContextVar("following", default=None)
+# While a command executes a run, the runs that it must execute afterwards.
+_following: ContextVar[list[Run] | None] = ContextVar("following", default=None)
 
 
 @dataclass(frozen=True)
@@ -38,15 +39,9 @@ class Job:
 
     def follow(self) -> None:
         """Have it done once this transaction commits, unless the same job is already waiting."""
-        transaction.on_commit(self._follow)
-
-    def _follow(self) -> None:
-        if (following := _following.get()) is not None:
-            following += [self] * (self not in following)
-        elif not Run.objects.filter(
-            state=RunState.QUEUED, job=self.function, arguments=self.arguments
-        ).exists():
-            self.enqueue(None)
+        # Stored with the write that asks for it, so that no fault can come between the two.
+        run = self._create()
+        transaction.on_commit(lambda: _start_unless_repeated(run), robust=True)
 
     def run_here(
         self, listener: Listener | None = None, on_start: Callable[[Run], object] | None = None
@@ -58,17 +53,17 @@ class Job:
         )
         if on_start:
             on_start(run)
-        following: list[Job] = []
+        following: list[Run] = []
         outer = _following.set(following)
         try:
             execute(run, listener)
+            for each in following:  # Which may grow meanwhile.
+                claim_and_execute(each.pk, listener)
+                failed = Run.objects.filter(pk=each.pk, state=RunState.FAILED)
+                for error in failed.values_list("error", flat=True):
+                    logger.warning("%s: %s", each.title, error)
         finally:
             _following.reset(outer)
-        for job in following:
-            try:
-                job.run_here(listener)
-            except RefusalError as refusal:
-                logger.warning("%s: %s", job.title, refusal)
         run.refresh_from_db()
         if run.state != RunState.SUCCEEDED:
             raise RefusalError(run.error or Phrase("The run was cancelled. Nothing was changed."))
@@ -85,11 +80,26 @@ class Job:
         )
 
 
+def _start_unless_repeated(run: Run) -> None:
+    following = _following.get()
+    same = Run.objects.filter(state=RunState.QUEUED, job=run.job, arguments=run.arguments)
+    # A command counts only on what it will execute itself: there may be no worker.
+    others = same if following is None else same.filter(pk__in=[each.pk for each in following])
+    # One that still waits now, after the commit, will see what was written.
+    if others.filter(pk__lt=run.pk).exists():
+        same.filter(pk=run.pk).delete()
+    elif following is None:
+        wake_worker(run.pk)
+    else:
+        following.append(run)
+
+
 def wake_worker(run_id: int) -> None:
     from gradcast.celery import app, execute_run
 
     try:
-        with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
+        impatient = {"max_retries": 0, "socket_timeout": 2}
+        with app.connection_for_write(transport_options=impatient) as broker:
             execute_run.apply_async([run_id], connection=broker)
     except Exception as error:
         # Whatever is wrong with the broker, the run is stored and the sweep will wake it.
@@ -110,9 +120,12 @@ def cancel(run: Run) -> None:
 def sweep() -> None:
     """Take back runs whose worker died, and wake workers for runs whose message was lost."""
     now = timezone.now()
+    end_abandoned_transactions(now)  # First, since one may have locked its run's row.
     overdue = Run.objects.filter(state__in=[RunState.QUEUED, RunState.RUNNING], lease_until__lt=now)
-    if not overdue.exists():
+    silent = [run.pk for run in overdue.only("attempts") if not is_present(run)]
+    if not silent:
         return
+    overdue = overdue.filter(pk__among=silent)
     abandoned = overdue.filter(state=RunState.RUNNING)
     abandoned.filter(cancel_requested=True).update(state=RunState.CANCELLED, ended_at=now)
     abandoned.filter(attempts__gte=F("max_attempts")).update(

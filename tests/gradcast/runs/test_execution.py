@@ -1,12 +1,14 @@
+import sqlite3
 from datetime import timedelta
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from gradcast.errors import RefusalError
 from gradcast.runs import queue
 from gradcast.runs.execution import claim_and_execute
+from gradcast.runs.holding import showing_presence
 from gradcast.runs.models import Run
 from graduates.models import Major
 from tests.actions import finish_runs
@@ -22,18 +24,26 @@ def add_major(work, meanwhile=""):
     if meanwhile == "cancelled":
         queue.cancel(this.get())
     if meanwhile == "taken over" and work.run.attempts == 1:
-        expire_leases()
-        queue.sweep()
+        this.update(state="queued")
         finish_runs()
     with work.committing():
-        Major.objects.create(name=f"Attempt {work.run.attempts}")
+        Major.objects.create(
+            name="First" if meanwhile == "followed" else f"Attempt {work.run.attempts}"
+        )
+        if meanwhile == "followed":
+            job().follow()
+            job().follow()
         errors = {"refused": RefusalError("Say why."), "crashed": KeyError("secret")}
         if error := (errors | {"disconnected": OperationalError()}).get(meanwhile):
             raise error
 
 
+def job(meanwhile=""):
+    return queue.Job(f"{__name__}.add_major", "Test", {"meanwhile": meanwhile})
+
+
 def start(meanwhile=""):
-    return queue.Job(f"{__name__}.add_major", "Test", {"meanwhile": meanwhile}).enqueue(None)
+    return job(meanwhile).enqueue(None)
 
 
 def expire_leases():
@@ -105,6 +115,47 @@ def test_the_sweep_leaves_a_live_run_alone_and_gives_up_on_a_killed_command():
     expire_leases()
     queue.sweep()
     assert outcome() == ("failed", [])
+
+
+def test_on_sqlite_a_process_that_lives_keeps_its_run_although_it_cannot_renew_the_lease():
+    start()
+    Run.objects.update(state="running", attempts=1)
+    expire_leases()
+    with showing_presence(Run.objects.get()):
+        queue.sweep()
+    assert outcome()[0] == ("running" if connection.vendor == "sqlite" else "queued")
+    queue.sweep()
+    assert outcome()[0] == "queued"
+
+
+def test_work_that_follows_is_stored_with_the_write_and_so_outlasts_a_kill(monkeypatch):
+    monkeypatch.setattr(transaction, "on_commit", lambda *_, **__: None)
+    job("followed").run_here()
+    finish_runs()
+    assert Major.objects.filter(name="Attempt 1").exists()
+
+
+@pytest.mark.parametrize("by_command", [True, False])
+def test_work_that_follows_is_done_once(by_command):
+    if by_command:
+        job("followed").run_here()
+    else:
+        claim_and_execute(start("followed").pk)
+        finish_runs()
+    assert list(Run.objects.values_list("state", flat=True)) == ["succeeded"] * 2
+
+
+def test_a_full_disk_is_named_by_pages_and_the_api(cast, monkeypatch):
+    def fill(*_):
+        database = sqlite3.connect(":memory:")
+        database.executescript("PRAGMA max_page_count = 1; CREATE TABLE more (room)")
+
+    run = start()
+    monkeypatch.setattr(queue, "cancel", fill)
+    for client, prefix in ((cast.admin.browser, ""), (cast.admin.api, "/api/v1")):
+        client.raise_request_exception = False
+        answer = client.post(f"{prefix}/runs/{run.pk}/cancel/")
+        assert (answer.status_code, "The disk is full" in answer.text) == (503, True)
 
 
 def test_pages_and_api_follow_and_cancel_a_run(cast):
