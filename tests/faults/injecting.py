@@ -103,7 +103,9 @@ class Injector:
         """Start one run of each kind, hit one, and wait for all. Raises unless the fault hits."""
         length = int(self._notes(f"lengths of {JOBS[work]}")[-1])
         # A quarter are aimed past the end, and so land between the last statement and COMMIT.
-        statement = self.random.randint(1, length * 4 // 3)
+        # Held there, a run cannot renew its lease, and would not keep a publisher waiting.
+        furthest = length // 2 if fault == "two publishers" else length * 4 // 3
+        statement = self.random.randint(1, furthest)
         draft = self.scratch / "arming"
         draft.write_text(json.dumps({"statement": statement, "writing": fault == "two publishers"}))
         # On SQLite a held transaction would keep out the requests that start the others.
@@ -163,17 +165,20 @@ class Injector:
                 time.sleep(LEASE_SECONDS + 3)
         finally:
             os.killpg(group, signal.SIGCONT)
+        self._release()
+        self._wait(lambda: f"{held.run} {held.pid}" in self._notes("returns"), "it to finish")
 
     def _deliver_twice(self, held: Held) -> None:
         """Once more while the run is held, and once more after it has ended."""
         from celery import Celery
 
         queue = str(self.site.home / "queue")
-        folders = {"data_folder_out": queue, "control_folder": f"{queue}/control"}
+        folders = dict.fromkeys(["data_folder_in", "data_folder_out"], queue)
+        folders["control_folder"] = f"{queue}/control"
         url = self.redis.url if self.redis else "filesystem://localhost"
         with Celery(fixups=set(), set_as_current=False) as app:
 
-            def send() -> None:
+            def send() -> Any:
                 with app.connection_for_write(url, transport_options=folders) as broker:
                     app.send_task(
                         "gradcast.execute_run", [held.run], queue="gradcast", connection=broker
@@ -185,7 +190,8 @@ class Injector:
             before = deliveries()
             send()
             if self.postgres:
-                self._wait(lambda: deliveries() > before, "the second delivery")
+                # A worker with no free process may take a message and keep it for later.
+                self._wait(lambda: deliveries() > before or send(), "the second delivery")
             self._release()
             self._wait(lambda: self.office.state(held.run) == "succeeded", "the run")
             send()

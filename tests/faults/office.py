@@ -157,7 +157,9 @@ class Office:
         """Every accepted run has succeeded, and each success has had its effect once."""
         lost = set(self.accepted) - set(self.runs_in("succeeded"))
         self.expect(not lost, f"accepted runs did not succeed: {sorted(lost)}")
-        self.expect(not self.runs_in("queued", "running"), "a run never ended")
+        if self.runs_in("queued", "running"):
+            self.expect(False, "a run never ended")
+            return  # What follows would count a moving target.
         jobs = Counter(self.query("SELECT job FROM gradcast_run WHERE state = 'succeeded'"))
         logged = Counter(self.query("SELECT action FROM gradcast_auditentry"))
         with_publishing = self.query(

@@ -62,8 +62,11 @@ def _lay_wire(**_: object) -> None:
 
     def wired(run: Any, *rest: Any) -> None:
         _note("executions", f"{run.pk} {run.attempts}")
-        with connection.execute_wrapper(_Wire(run)):
-            execute(run, *rest)
+        try:
+            with connection.execute_wrapper(_Wire(run)):
+                execute(run, *rest)
+        finally:
+            _note("returns", f"{run.pk} {os.getpid()}")
 
     execution.execute = wired  # type: ignore[assignment]
 
