@@ -6,7 +6,11 @@ from django.db import DatabaseError, InterfaceError, OperationalError
 
 from gradcast.phrases import Phrase
 
-_NO_ROOM = {"errno": {errno.ENOSPC}, "pgcode": {"53100"}, "sqlite_errorname": {"SQLITE_FULL"}}
+_NO_ROOM = {
+    "errno": {errno.ENOSPC},
+    "pgcode": {"53100"},
+    "sqlite_errorname": {"SQLITE_FULL", "SQLITE_IOERR_SHMSIZE"},
+}
 
 
 def explain_outage(error: BaseException | None) -> str:

@@ -40,7 +40,10 @@ def end_abandoned_transactions(now: datetime) -> None:
         names = {name for (name,) in cursor.fetchall()}
         leased = Run.objects.filter(state=RunState.RUNNING, lease_until__gte=now).only("attempts")
         for name in names - set(map(_name, leased)):
-            cursor.execute(f"SELECT pg_terminate_backend(pid) {sessions} = %s", [name])
+            # Only one that waits for its client. A large import's COMMIT may outlast the lease,
+            # which cannot be renewed meanwhile.
+            stuck = f"{sessions} = %s AND wait_event_type = 'Client'"
+            cursor.execute(f"SELECT pg_terminate_backend(pid) {stuck}", [name])
 
 
 def _lock_file(run: Run) -> Path:

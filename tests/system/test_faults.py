@@ -25,6 +25,10 @@ def test_production_withstands_faults(production, postgres, redis, tmp_path):
 
 
 def test_an_embedded_installation_withstands_faults(embedded, tmp_path):
+    # What a full disk can leave of the broker's files.
+    (embedded.home / "queue" / "control").mkdir(parents=True, exist_ok=True)
+    (embedded.home / "queue" / "control" / "gradcast.exchange").write_text("")
+    (embedded.home / "queue" / "0_empty.gradcast.msg").write_text("")
     withstand(
         Injector(embedded, tmp_path, seed=0),
         ("two publishers", "publish"),

@@ -1,14 +1,16 @@
 import sqlite3
+import threading
+import time
 from datetime import timedelta
 
 import pytest
-from django.db import OperationalError, connection, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.utils import timezone
 
 from gradcast.errors import RefusalError
 from gradcast.runs import queue
 from gradcast.runs.execution import claim_and_execute
-from gradcast.runs.holding import showing_presence
+from gradcast.runs.holding import name_transaction, showing_presence
 from gradcast.runs.models import Run
 from graduates.models import Major
 from tests.actions import finish_runs
@@ -126,6 +128,29 @@ def test_on_sqlite_a_process_that_lives_keeps_its_run_although_it_cannot_renew_t
     assert outcome()[0] == ("running" if connection.vendor == "sqlite" else "queued")
     queue.sweep()
     assert outcome()[0] == "queued"
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has no sessions")
+def test_the_sweep_ends_a_transaction_that_hangs_but_not_one_that_the_server_works_on():
+    def sweep_elsewhere():
+        time.sleep(0.1)
+        queue.sweep()
+        connection.close()
+
+    def hold(wait):
+        sweeper = threading.Thread(target=sweep_elsewhere)
+        with transaction.atomic(), connection.cursor() as cursor:
+            name_transaction(run)
+            sweeper.start()
+            wait(cursor)
+            sweeper.join()
+            cursor.execute("SELECT pg_sleep(0.1)")
+
+    run = start()
+    hold(lambda cursor: cursor.execute("SELECT pg_sleep(1)"))
+    with pytest.raises((OperationalError, InterfaceError)):
+        hold(lambda cursor: None)
+    connection.close()
 
 
 def test_work_that_follows_is_stored_with_the_write_and_so_outlasts_a_kill(monkeypatch):
