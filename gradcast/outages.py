@@ -6,7 +6,7 @@ from django.db import DatabaseError, InterfaceError, OperationalError
 
 from gradcast.phrases import Phrase
 
-_NO_ROOM = {
+_NO_ROOM: dict[str, set[object]] = {
     "errno": {errno.ENOSPC},
     "pgcode": {"53100"},
     "sqlite_errorname": {"SQLITE_FULL", "SQLITE_IOERR_SHMSIZE"},
