@@ -1,7 +1,8 @@
 """Fills the current installation with a large synthetic office: python -m ... STUDENTS.
 
 It has the demo's students, spread over 12 colleges and 60 majors, with 40 grades each, a
-counsellor for every 200, an employer for every 10, contacts, submissions and a snapshot.
+counsellor for every 200, an employer for every 10, contacts, submissions, a survey and a snapshot,
+and the demo's postings and partnerships.
 """
 
 import os
@@ -40,7 +41,9 @@ def _widened(records: dict[str, pd.DataFrame], first: int, students: int) -> Non
 
 
 def main(students: int) -> None:
+    from django.conf import settings
     from django.utils import timezone
+    from django.utils.module_loading import import_string
 
     from employment import counselling, review
     from employment.models import Channel, Destination, Snapshot, Submission
@@ -54,6 +57,8 @@ def main(students: int) -> None:
     from mining.curriculum.findings import analysing_job
     from mining.demo.records import synthetic_records
     from mining.jobs import comparison_job, training_job
+    from postings.models import Survey
+    from postings.surveys import start_survey
 
     make_ready()
     today = timezone.localdate()
@@ -68,10 +73,13 @@ def main(students: int) -> None:
             data = rows.to_csv(index=False).encode()
             source = uploads.receive(kind=kind, file_name=kind, data=data, options=Options())
             uploads.run_here(source, uploads.import_job(source, apply=True))
+    for fill in map(import_string, settings.DEMO_FILLERS):
+        fill(1, str)
     accounts["dean"].limit_to([College.objects.get(name="College 1")])
     training_job(publish=True).run_here()
     training_job(study="graduation", publish=True).run_here()
     analysing_job(Major.objects.get(name="Major 1")).run_here()
+    training_job(study="partnerships").run_here()
     comparison_job(algorithms=["id3"]).run_here()
 
     admin, counsellor = accounts["admin"], accounts["counsellor0"]
@@ -86,6 +94,8 @@ def main(students: int) -> None:
     for pk in waiting[::50]:
         signed = Submission(student_id=pk, destination=Destination.objects.get(code="10"))
         review.submit(submission=signed, by=counsellor)
+    survey = Survey(name="Where now?", ends_on=today + timedelta(weeks=4))
+    start_survey(survey=survey, students=Student.objects.filter(cohort=today.year), by=admin)
     snapshot = Snapshot.objects.create(name="Frozen", cohort=today.year - 1, as_of=today)
     freezing_job(snapshot).run_here()
 

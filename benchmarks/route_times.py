@@ -14,7 +14,7 @@ import numpy as np
 
 REPEATS = 20
 # Files and documents, which have no limit here. Exports are timed in benchmarks.importing.
-_NOT_PAGES = re.compile("export|-file|template|api:schema|together|workbook")
+_NOT_PAGES = re.compile("export|-file|template|api:schema|together|workbook|sheet|-data")
 _REPORTS = re.compile("report|placement|figure")
 _LIST_VARIANTS = [
     *("page=999999", "cohort=all", "cohort=all&page=999999", "cohort=all&page=150"),
@@ -39,6 +39,8 @@ def _addresses(browser: Any, student: Any) -> Iterator[tuple[str, str]]:
         "audit": ["page=999999", f"student_number={student.number}", "actor=nobody"],
         "approvals": ["page=999999"],
         "api:student-list": ["search=wang+jun", "search=zzz", "major=Major+60"],
+        "postings": ["page=999999", "q=data+analyst", "closed"],
+        "api:posting-search": ["q=data+analyst"],
         "api:forecast-list": ["min_risk=0.99", "major=Major+60"],
         "api:forecast-change-list": ["since=2000-01-01", "since=2999-01-01"],
     }

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.text import Truncator
@@ -27,22 +27,9 @@ from employment.models import (
 from employment.models.contacts import LONGEST_NOTE
 from gradcast.forms import DayField
 from graduates.actions import Action
-from graduates.models.students import StudentQuerySet
 
 _USUAL_WAIT = timedelta(days=7)
 _NOTE_SHOWN = 300
-# Both are generous: they are there to catch a slip of the finger.
-_LONGEST_STUDY_YEARS, _HIGHEST_SALARY = 10, 1_000_000
-
-
-def _not_before_their_time(day: date, students: StudentQuerySet) -> date:
-    this_year = timezone.localdate().year
-    cohort = students.aggregate(latest=Max("cohort_id"))["latest"] or this_year
-    earliest = min(cohort, this_year) - _LONGEST_STUDY_YEARS
-    if day.year < earliest:
-        refusal = gettext("This is too long ago. Check the year: the earliest is %(year)s.")
-        raise ValidationError(refusal % {"year": earliest})
-    return day
 
 
 class SetNextStep(Action):
@@ -126,7 +113,7 @@ class LogContact(SetNextStep):
         return f"{note}\n{date_format(last.on)} · {last.author}"
 
     def clean_on(self) -> date:
-        return _not_before_their_time(self.cleaned_data["on"], self.students)
+        return review.in_their_time(self.cleaned_data["on"], self.students)
 
     def has_something_to_save(self) -> bool:
         return True
@@ -156,7 +143,9 @@ class RecordOutcome(Action):
     )
     industry = forms.CharField(label=_("Industry"), max_length=200, required=False)
     city = forms.CharField(label=_("City"), max_length=200, required=False)
-    monthly_salary = forms.FloatField(label=_("Monthly salary"), min_value=0, required=False)
+    monthly_salary = forms.FloatField(
+        label=_("Monthly salary"), min_value=0, required=False, validators=[review.check_salary]
+    )
     feedback = forms.CharField(
         label=_("The student's feedback"),
         max_length=9_000,
@@ -199,14 +188,7 @@ class RecordOutcome(Action):
                 ]
 
     def clean_reported_on(self) -> date:
-        return _not_before_their_time(self.cleaned_data["reported_on"], self.students)
-
-    def clean_monthly_salary(self) -> float | None:
-        salary: float | None = self.cleaned_data["monthly_salary"]
-        if salary and salary > _HIGHEST_SALARY:
-            refusal = gettext("This is too much for one month. The most is %(most)s.")
-            raise ValidationError(refusal % {"most": f"{_HIGHEST_SALARY:,}"})
-        return salary
+        return review.in_their_time(self.cleaned_data["reported_on"], self.students)
 
     def clean(self) -> None:
         if not self.errors:

@@ -4,7 +4,7 @@ from datetime import date
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 
@@ -24,14 +24,32 @@ from gradcast.phrases import Phrase, listed
 from graduates.changes import announce_students
 from graduates.events import record_event
 from graduates.models import Student
-from graduates.models.students import of_visible_students
+from graduates.models.students import StudentQuerySet, of_visible_students
 
+# Both are generous: they are there to catch a slip of the finger.
+_LONGEST_STUDY_YEARS, _HIGHEST_SALARY = 10, 1_000_000
 _SOURCES: dict[str, str] = {Role.ADMIN: Source.ADMIN, Role.COUNSELLOR: Source.COUNSELLOR}
 
 
 def check_not_in_future(day: date) -> None:
     if day > timezone.localdate():
         raise ValidationError(gettext("This date is in the future."))
+
+
+def in_their_time(day: date, students: StudentQuerySet) -> date:
+    this_year = timezone.localdate().year
+    cohort = students.aggregate(latest=Max("cohort_id"))["latest"] or this_year
+    earliest = min(cohort, this_year) - _LONGEST_STUDY_YEARS
+    if day.year < earliest:
+        refusal = gettext("This is too long ago. Check the year: the earliest is %(year)s.")
+        raise ValidationError(refusal % {"year": earliest})
+    return day
+
+
+def check_salary(salary: float) -> None:
+    if not salary <= _HIGHEST_SALARY:
+        refusal = gettext("This is too much for one month. The most is %(most)s.")
+        raise ValidationError(refusal % {"most": f"{_HIGHEST_SALARY:,}"})
 
 
 def check_agrees(submission: Submission) -> None:

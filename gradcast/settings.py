@@ -227,6 +227,7 @@ CACHES = {
 }
 METRICS_TOKEN = env.str("GRADCAST_METRICS_TOKEN", "")
 
+INSTITUTION = env.str("GRADCAST_INSTITUTION", "")
 # Where people reach the site, for links in email.
 SITE_URL = env.str("GRADCAST_URL", "").rstrip("/")
 SENDS_MAIL = bool(env.str("GRADCAST_EMAIL_URL", ""))

@@ -11,3 +11,5 @@ application = get_wsgi_application()
 # are set aside, every full collection walks them, and holds some request up for 50 ms or more.
 get_resolver().check()
 gc.freeze()
+# A page of rows is thousands of short-lived objects, which would set off a collection each time.
+gc.set_threshold(20_000)

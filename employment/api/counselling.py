@@ -69,6 +69,10 @@ class ContactSerializer(serializers.ModelSerializer):
         fields = ["id", "student_id", "on", "channel", "note", "author"]
         read_only_fields = ["author"]
 
+    def validate(self, told: dict[str, Any]) -> dict[str, Any]:
+        review.in_their_time(told["on"], Student.objects.filter(pk=told["student"].pk))
+        return told
+
 
 class ContactViewSet(mixins.CreateModelMixin, mixins.ListModelMixin, viewsets.GenericViewSet):
     """Contacts with students, the latest logged first."""
@@ -97,7 +101,7 @@ class SubmissionSerializer(serializers.ModelSerializer):
     employer_type = _code(EmployerType)
     employer_size = _code(EmployerSize)
     monthly_salary = serializers.FloatField(
-        min_value=0, max_value=10**9, required=False, allow_null=True
+        min_value=0, required=False, allow_null=True, validators=[review.check_salary]
     )
 
     class Meta:
@@ -115,6 +119,7 @@ class SubmissionSerializer(serializers.ModelSerializer):
     def validate(self, told: dict[str, Any]) -> dict[str, Any]:
         if bool(told.get("destination")) == bool(told.get("stated_class")):
             raise serializers.ValidationError(gettext("Give a destination or a status."))
+        review.in_their_time(told["reported_on"], Student.objects.filter(pk=told["student"].pk))
         review.check_agrees(Submission(**told))
         return told
 

@@ -3,6 +3,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
@@ -76,7 +77,7 @@ def annual(request: HttpRequest) -> HttpResponse:
     reports = [kind(scope) for kind in report_kinds().values() if kind.suits(scope)]
     parts = [(each, shown_tables(each, linked=False)) for each in reports]
     context = {"scope": scope, "parts": parts, "hidden_note": hidden_note()}
-    return render(request, "reports/annual.html", context)
+    return render(request, "reports/annual.html", context | {"institution": settings.INSTITUTION})
 
 
 class SnapshotForm(forms.ModelForm):

@@ -1,4 +1,4 @@
-"""The pages on which an admin of all colleges manages accounts and reads the audit log."""
+"""The pages on which an admin of all colleges manages accounts."""
 
 from typing import Any
 
@@ -14,9 +14,9 @@ from django.utils.translation import gettext, gettext_noop
 from django.views.decorators.http import require_POST
 
 from gradcast.accounts.access import account_of, for_full_admins
-from gradcast.accounts.forms import AccountForm, AuditFilter
+from gradcast.accounts.forms import AccountForm
 from gradcast.accounts.models import Account, Role, Token
-from gradcast.audit import AuditEntry, audit, logged_actions
+from gradcast.audit import audit
 from gradcast.change_clock import note_students_left
 from gradcast.database import writing_records
 from gradcast.paging import page_of
@@ -90,16 +90,3 @@ def _new_token(request: HttpRequest, account: Account) -> HttpResponse:
 def _show_once(request: HttpRequest, account: Account, **secret: Any) -> HttpResponse:
     """A secret gets a page of its own: a flash message would put it in a cookie."""
     return render(request, "accounts/secret.html", {"account": account, **secret})
-
-
-@for_full_admins
-def audit_log(request: HttpRequest) -> HttpResponse:
-    form = AuditFilter(request.GET)
-    field: Any = form.fields["action"]
-    actions = sorted((gettext(each), each) for each in logged_actions())
-    field.choices = [("", gettext("Any action")), *((each, label) for label, each in actions)]
-    entries = AuditEntry.objects.none()
-    if form.is_valid():
-        entries = AuditEntry.objects.filter(**{k: v for k, v in form.cleaned_data.items() if v})
-    context = {"form": form, "page": page_of(request, entries.order_by("-pk"))}
-    return render(request, "accounts/audit.html", context)

@@ -10,6 +10,7 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from gradcast.phrase_fields import phrase_of
 from gradcast.phrases import listed
@@ -50,7 +51,10 @@ class Account(AbstractBaseUser):
     """Someone, or some program, who signs in. Its role says what it may do."""
 
     username = models.CharField(
-        _("name"), max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
+        pgettext_lazy("of an account", "name"),
+        max_length=150,
+        unique=True,
+        validators=[UnicodeUsernameValidator()],
     )
     role = models.CharField(_("role"), max_length=20, choices=Role)
     is_active = models.BooleanField(_("active"), default=True)

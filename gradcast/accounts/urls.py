@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from gradcast.accounts import managing, single_sign_on, views
+from gradcast.accounts import audit_page, managing, single_sign_on, views
 
 urlpatterns = [
     path("sign-in/", views.SignIn.as_view(), name="sign-in"),
@@ -19,5 +19,5 @@ urlpatterns = [
     path("office/accounts/<int:pk>/link/", managing.password_link, name="password-link"),
     path("office/accounts/<int:pk>/token/", managing.issue_token, name="issue-token"),
     path("office/tokens/<int:pk>/revoke/", managing.revoke_token, name="revoke-token"),
-    path("office/audit/", managing.audit_log, name="audit"),
+    path("office/audit/", audit_page.audit_log, name="audit"),
 ]

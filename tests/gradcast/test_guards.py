@@ -17,7 +17,7 @@ from gradcast import rate_limits
 from gradcast.logs import Discreet
 from gradcast.models import Account
 from graduates.api import GraduateViewSet
-from tests.actions import signs_in
+from tests.actions import downloaded, signs_in, talk_to
 
 PASSWORD = "a-password-for-tests"
 
@@ -42,6 +42,24 @@ def test_a_new_password_ends_the_lock(cast):
         browser.get(made.context["link"]).url, {"new_password1": new, "new_password2": new}
     )
     assert signs_in("owner", new)
+
+
+def test_the_audit_log_exports_what_its_filter_shows(cast, colleges):
+    talk_to(cast.owner, "N1")
+    answer = cast.admin.browser.get("/office/audit/?actor=owner&export=csv")
+    _, entry = downloaded(answer).decode().splitlines()
+    assert entry.endswith(",owner,Logged a contact,N1,")
+
+
+def test_the_api_catches_the_same_slips_as_the_dialogs(cast, colleges):
+    told = {"student_id": "N1", "destination": "10"}
+    for path, slip in [
+        ("submissions", {"monthly_salary": 8e6}),
+        ("submissions", {"monthly_salary": "nan"}),
+        ("submissions", {"reported_on": "2002-01-01"}),
+        ("contacts", {"on": "2002-01-01"}),
+    ]:
+        assert cast.owner.api.post(f"/api/v1/{path}/", told | slip).status_code == 400
 
 
 def test_a_session_ends_after_twelve_hours(cast):
