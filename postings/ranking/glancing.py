@@ -1,5 +1,7 @@
 """Tells a real match from a glancing one, such as "applied" for Applied Chemistry."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from postings.ranking.counting import Lookup, rarity
@@ -13,15 +15,19 @@ def is_glancing(index: Index, text: str, positions: np.ndarray) -> np.ndarray:
 
     One that shares none was matched by spelling or by meaning, and is not judged here.
     """
-    terms = sorted({*terms_of(words_of(text))} - {""})
-    shared = np.zeros(len(positions), np.float32)
+    terms, are_shortest = _terms(text)
     if len(terms) < 2 or not len(positions):
-        return shared > 0
-    lookup = Lookup(terms, index.terms)
-    weights = rarity(np.maximum(lookup.holders(index.gains.indptr), 1), len(index.title_of))
-    positions = positions.astype(index.gains.indices.dtype)
+        return np.zeros(len(positions), bool)
+    lookup, size = Lookup(terms, index.terms), len(index.title_of)
+    weights = rarity(np.maximum(lookup.holders(index.gains.indptr), 1), size)
+    shared = np.zeros(size, np.float32)
     for term, weight in zip(lookup.places, weights[lookup.known], strict=True):
-        holders, _ = entries(index.gains, term)
-        shared += weight * (holders.take(holders.searchsorted(positions), mode="clip") == positions)
-    rarest = weights[np.isin(terms, terms_of(shortest_words(text)))].max(initial=0)
-    return (shared > 0) & (shared < rarest)
+        np.add.at(shared, entries(index.gains, term)[0], weight)
+    shared = shared[positions]
+    return (shared > 0) & (shared < weights[are_shortest].max(initial=0))
+
+
+@lru_cache(10_000)  # Many students share a major and its courses.
+def _terms(text: str) -> tuple[list[str], list[bool]]:
+    terms, shortest = sorted({*terms_of(words_of(text))} - {""}), terms_of(shortest_words(text))
+    return terms, [each in shortest for each in terms]
