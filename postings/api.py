@@ -22,6 +22,7 @@ from employment.api.counselling import StudentIdField
 from gradcast.accounts.access import Counsels, account_of
 from gradcast.errors import RefusalError
 from gradcast.forms import DayField
+from gradcast.pages import site_url
 from graduates.api import STUDENT_ID_IN_PATH
 from graduates.cohort_choice import CohortForm, in_cohort
 from graduates.models import Student
@@ -30,7 +31,6 @@ from postings.editing import save_posting, set_closed
 from postings.extraction.demands import DEGREES
 from postings.facts import Facts, Keywords, keywords
 from postings.fitting import students_who_fit
-from postings.links import site_url
 from postings.models import Posting
 from postings.models.students import LONGEST_SEARCH
 from postings.sending import send_job

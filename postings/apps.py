@@ -1,6 +1,3 @@
-import logging
-import re
-
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy
 
@@ -13,14 +10,18 @@ class PostingsConfig(AppConfig):
         from graduates.changes import students_changed
 
         students_changed.connect(_forget_searches)
-        for name in ("django.request", "django.security.csrf"):
-            logging.getLogger(name).addFilter(_hide_links)
+        students_changed.connect(_refresh_usual_jobs)
 
 
-def _hide_links(record: logging.LogRecord) -> bool:
-    """Django logs the address of a request that fails, and a student's address is their key."""
-    record.msg, record.args = re.sub(r"/my/[^/\s]+", "/my/…", record.getMessage()), ()
-    return True
+def _refresh_usual_jobs(students: list[int] | None, bears_on: int, **_: object) -> None:
+    """An office without postings is spared this. Building the index does it for all."""
+    from graduates.changes import Bearing
+    from postings.models import Posting
+
+    if bears_on >= Bearing.FORECASTS and Posting.objects.exists():
+        from postings.usual_jobs import refresh_usual_jobs
+
+        refresh_usual_jobs(students)
 
 
 def _forget_searches(students: list[int] | None, **_: object) -> None:

@@ -56,6 +56,7 @@ def due_indexing(today: date) -> list[Job]:
 
 def build(work: Work) -> None:
     from postings.catalogue import Catalogue
+    from postings.usual_jobs import refresh_usual_jobs
 
     wanted = index_state().wanted
     work.report(0.1, Phrase("Indexing the job postings"))
@@ -69,6 +70,7 @@ def build(work: Work) -> None:
     packed = catalogue.dump()
     with work.committing():
         work.result = {"postings": 0}
+        refresh_usual_jobs(None)
         # Another worker may have begun later and finished sooner.
         if index_state().built <= wanted:
             IndexPart.objects.all().delete()

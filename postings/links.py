@@ -3,11 +3,9 @@
 import secrets
 from datetime import date, timedelta
 
-from django.conf import settings
 from django.core import signing
 from django.db import transaction
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
@@ -21,10 +19,6 @@ from postings.models import Link
 from postings.models.links import LINK_SALT
 
 USUAL_LIFE = timedelta(days=30)
-
-
-def site_url(request: HttpRequest) -> str:
-    return str(settings.SITE_URL or request.build_absolute_uri("/").rstrip("/"))
 
 
 def _works() -> Q:

@@ -1,7 +1,8 @@
 """What is known of students' interests. Protected attributes and forecasts are never read."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from django.db.models import F, Q
@@ -9,14 +10,13 @@ from django.utils.translation import gettext_lazy as _
 
 from courses.models import CourseType, Grade
 from employment.models import SummaryRules
-from employment.reports.small_groups import SMALLEST_GROUP
-from gradcast.spelling import fold
 from graduates.models import Award, Student
 from postings.facts import Keywords
 from postings.models import JobMark, Reaction, Search, Wishes
 from postings.models.students import MOST_WISHES, split_wishes
 from postings.ranking.profile import Interest
 from postings.subjects import subject_of_competition, subject_of_course
+from postings.usual_jobs import MOST_TITLES, usual_jobs
 
 
 class Kind(NamedTuple):
@@ -33,11 +33,10 @@ KINDS = {
     "search": Kind(1.5, 5, _("Searched for: %(text)s"), is_inferred=False),
     "saved": Kind(1.5, 5, _("Like a saved job: %(text)s"), is_inferred=False),
     "major": Kind(1.5, 1, _("Major: %(text)s")),
-    "graduates": Kind(1.5, 5, _("Graduates of this major work as: %(text)s")),
+    "graduates": Kind(1.5, MOST_TITLES, _("Graduates of this major work as: %(text)s")),
     "course": Kind(1.5, 6, _("Strong course: %(text)s")),
     "award": Kind(0.5, 3, _("Award: %(text)s")),
 }
-_GRADUATES_READ = 600
 
 
 class Clue(NamedTuple):
@@ -59,16 +58,20 @@ def clues_of(
         found = texts[student][kind]
         if len(found) < KINDS[kind].most and (subject := _subject(kind, text, known)):
             found.setdefault(subject, text)
+
+    # Classmates share most of theirs.
+    @cache
+    def clues(kind: str, found: tuple[tuple[str, str], ...]) -> list[Clue]:
+        # One of several counts for less than one alone, but not for next to nothing.
+        weight, is_inferred = KINDS[kind].weight / len(found) ** 0.5, KINDS[kind].is_inferred
+        return [Clue(kind, text, Interest(subject, weight, is_inferred)) for subject, text in found]
+
     return {
         student: [
-            # One of several counts for less than one alone, but not for next to nothing.
-            Clue(
-                kind,
-                text,
-                Interest(subject, KINDS[kind].weight / len(found) ** 0.5, KINDS[kind].is_inferred),
-            )
+            each
             for kind, found in kinds.items()
-            for subject, text in found.items()
+            if found
+            for each in clues(kind, (*found.items(),))
         ]
         for student, kinds in texts.items()
     }
@@ -108,42 +111,11 @@ def _strongest_first(
     ):
         yield from ((student, kind, each) for student, each in rows.values_list("student", text))
 
-    jobs: dict[int, UsualJobs] = {}
     with_major = Student.objects.among(students).exclude(major=None)
-    for student, major, name, band in with_major.values_list(
-        "pk", "major", "major__name", "summary__professional_grade"
-    ):
+    majors = list(
+        with_major.values_list("pk", "major", "major__name", "summary__professional_grade")
+    )
+    jobs = usual_jobs(list({major for _, major, *_ in majors}))
+    for student, major, name, band in majors:
         yield student, "major", name
-        if major not in jobs:
-            jobs[major] = UsualJobs(major)
-        yield from ((student, "graduates", each) for each in jobs[major].titles(band))
-
-
-class UsualJobs:
-    """Where a major's latest graduates went. A job that only a few took could name them."""
-
-    def __init__(self, major: int) -> None:
-        placed = Student.objects.filter(
-            major=major, opted_out=False, summary__placed=True, summary__outcome__job_title__gt=""
-        )
-        rows = placed.order_by("-pk").values_list(
-            "summary__outcome__job_title", "summary__professional_grade"
-        )
-        spellings: dict[str, str] = {}
-        self._bands: dict[str, Counter[str]] = defaultdict(Counter)
-        for (title, band), count in Counter(rows[:_GRADUATES_READ]).items():
-            self._bands[spellings.setdefault(fold(title), title)][band or ""] += count
-        self._titles: dict[str | None, list[str]] = {}
-
-    def titles(self, band: str | None = None) -> list[str]:
-        """The commonest first. Graduates with this band of professional grades count twice."""
-        if band not in self._titles:
-            counts = {
-                title: bands.total() + (bands[band] if band else 0)
-                for title, bands in self._bands.items()
-                if bands.total() >= SMALLEST_GROUP
-            }
-            self._titles[band] = [
-                t for t, _ in Counter(counts).most_common(KINDS["graduates"].most)
-            ]
-        return self._titles[band]
+        yield from ((student, "graduates", each) for each in jobs[major][band or ""])

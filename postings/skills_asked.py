@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from graduates.models import Major
 from postings.indexing import index_state
-from postings.profiles import UsualJobs
 from postings.recommending import best_for
+from postings.usual_jobs import usual_jobs
 
 _FEWEST_READ, _MOST_READ, _SKILLS_SHOWN = 20, 100, 12
 
@@ -22,6 +22,6 @@ def skills_asked_of(major: Major) -> SkillsAsked:
     """Among the postings that best match its name and its graduates' usual jobs."""
     # A tenth of all, or among few postings every major would get the same ones.
     count = min(max(index_state().postings // 10, _FEWEST_READ), _MOST_READ)
-    offers = best_for([major.name, *UsualJobs(major.pk).titles()], count)
+    offers = best_for([major.name, *usual_jobs([major.pk])[major.pk][""]], count)
     counts = Counter(skill for each in offers for skill in each.facts.skills)
     return SkillsAsked(len(offers), counts.most_common(_SKILLS_SHOWN))

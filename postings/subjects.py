@@ -35,6 +35,7 @@ def subject_of_course(name: str) -> str:
     return _without(_FORM, name)
 
 
+@lru_cache(10_000)
 def subject_of_competition(name: str) -> str:
     return _without(_OCCASION, name)
 

@@ -129,6 +129,12 @@ def colleges(cast):
 
 
 @pytest.fixture
+def stopped_clock(monkeypatch):
+    """For rate limits: it stays 20 seconds into a minute."""
+    monkeypatch.setattr("gradcast.rate_limits.time", SimpleNamespace(time=lambda: 7_220))
+
+
+@pytest.fixture
 def mailbox(settings):
     """The messages that a real mail server has received."""
     received = []

@@ -1,4 +1,4 @@
-from postings.models.index import IndexPart, JobIndex
+from postings.models.index import IndexPart, JobIndex, UsualJobs
 from postings.models.links import Invitation, Link, Survey
 from postings.models.postings import Keyword, Posting, PostingState
 from postings.models.sources import CareerPage
@@ -17,5 +17,6 @@ __all__ = [
     "Reaction",
     "Search",
     "Survey",
+    "UsualJobs",
     "Wishes",
 ]

@@ -1,6 +1,8 @@
 from django.db import models
 from django.db.models import Q
 
+from graduates.models import Major
+
 
 class JobIndex(models.Model):
     """How the stored index stands to the postings. See postings.indexing."""
@@ -18,6 +20,18 @@ class JobIndex(models.Model):
 
     def __str__(self) -> str:
         return self.stamp
+
+
+class UsualJobs(models.Model):
+    """Only postings.usual_jobs writes it."""
+
+    major = models.OneToOneField(Major, models.CASCADE, primary_key=True)
+    titles = models.JSONField()
+
+    is_derived = True
+
+    def __str__(self) -> str:
+        return str(self.major)
 
 
 class IndexPart(models.Model):

@@ -15,10 +15,11 @@ from django.views.decorators.http import require_POST
 from gradcast.accounts.access import account_of, for_counselling
 from gradcast.dialogs import Secret, answer_form
 from gradcast.errors import RefusalError
+from gradcast.pages import site_url
 from gradcast.templatetags.display import moment
 from graduates.models import Student
 from postings import recommending, sending
-from postings.links import revoke_links, site_url, working_links
+from postings.links import revoke_links, working_links
 from postings.models import Posting, Reaction, Wishes
 from postings.views.searching import search_words
 

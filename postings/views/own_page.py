@@ -14,6 +14,8 @@ from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from employment.models import Source
+from gradcast.pages import too_many
+from gradcast.rate_limits import seconds_to_wait
 from graduates.personal_data import as_download
 from mining.curriculum.nearest import advice_of, nearest
 from postings import own_page, recommending
@@ -21,7 +23,7 @@ from postings.links import link_of
 from postings.models import Link, Posting, Reaction, Wishes
 from postings.views.searching import search_words
 
-_SHOWN = 20
+_SHOWN, _REQUESTS_IN_A_MINUTE = 20, 120
 OwnView = Callable[..., HttpResponse]
 
 
@@ -32,6 +34,8 @@ def by_link(view: OwnView) -> OwnView:
     @wraps(view)
     def checked(request: HttpRequest, token: str, **arguments: Any) -> HttpResponse:
         if link := link_of(token):
+            if wait := seconds_to_wait(f"link {link.pk}", _REQUESTS_IN_A_MINUTE, 60):
+                return too_many(request, gettext("That was too fast. Wait a minute."), wait)
             # Someone of the office who looks at the page has not opened it for the student.
             if not request.user.is_authenticated:
                 own_page.note_opened(link)

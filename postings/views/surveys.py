@@ -20,12 +20,13 @@ from gradcast.accounts.models import Account
 from gradcast.dialogs import answer_form
 from gradcast.errors import RefusalError
 from gradcast.forms import DayField
+from gradcast.pages import site_url
 from gradcast.runs.views import follow
 from gradcast.sheets.writing import Sheet, download
 from graduates.cohort_choice import CohortForm, in_cohort
 from graduates.models import Student
 from postings import surveys
-from postings.links import USUAL_LIFE, revoke_links, site_url
+from postings.links import USUAL_LIFE, revoke_links
 from postings.models import Survey
 
 _LONGEST = timedelta(days=366)

@@ -86,6 +86,7 @@ def busy(cast, colleges):
         tell(person, number, "10", employer="Elsewhere Ltd" if theirs else "Acme")
     bring("outcomes", "student_id,destination,employer\nN4,10,Elsewhere Ltd")
     bring("awards", "student_id,competition\nN1,Chess\nN2,Chess")
+    bring("graduates", f"student_id,name,major,college,cohort\nN5,Student 2,Law,Arts,{THIS_YEAR}")
     bring("postings", "title,description\nChess coach,Teach chess and law.")
     bring("partnerships", f"employer,year,interns\nAcme,{THIS_YEAR},5")
     for number in ("N1", "N2"):

@@ -5,7 +5,6 @@ import re
 from datetime import timedelta
 from pathlib import Path
 
-import pytest
 from axes.models import AccessAttempt
 from django.conf import settings as configured
 from django.contrib.sessions.models import Session
@@ -13,7 +12,6 @@ from django.db import IntegrityError
 from django.test import Client
 from django.utils import timezone
 
-from gradcast import rate_limits
 from gradcast.logs import Discreet
 from gradcast.models import Account
 from graduates.api import GraduateViewSet
@@ -67,11 +65,6 @@ def test_a_session_ends_after_twelve_hours(cast):
     assert timedelta(hours=11) < ends_in <= timedelta(hours=12)
     Session.objects.update(expire_date=timezone.now())
     assert cast.admin.browser.get("/students/").status_code == 302
-
-
-@pytest.fixture
-def stopped_clock(monkeypatch):
-    monkeypatch.setattr(rate_limits, "time", type("Clock", (), {"time": lambda: 7_200 + 20}))
 
 
 def test_the_api_limits_each_account_by_itself(cast, settings, stopped_clock):

@@ -6,6 +6,7 @@ import pytest
 from django.test import Client
 
 from employment.models import Submission
+from gradcast.logs import Discreet
 from graduates.erasing import erasing_job
 from graduates.merging import merge_students
 from postings.models import JobMark, Link, Search, Wishes
@@ -139,16 +140,15 @@ def test_a_form_needs_its_csrf_token_and_the_log_hides_the_link(caplog):
     page = OwnPage("S1")
     page.client = Client(enforce_csrf_checks=True)
     assert page.post("privacy/", opted_out="on").status_code == 403
-    assert "/my/…/privacy/" in caplog.text
-    assert Link.objects.get().key not in caplog.text
+    [logged] = map(Discreet().format, caplog.records)
+    assert logged == "403 POST /my/<str:token>/privacy/"
 
 
-def test_the_log_of_a_crash_hides_the_link(caplog, monkeypatch):
-    monkeypatch.setattr("postings.recommending.recommend", None)
+def test_a_link_takes_only_so_many_requests(monkeypatch, stopped_clock):
+    monkeypatch.setattr("postings.views.own_page._REQUESTS_IN_A_MINUTE", 2)
     page = OwnPage("S1")
-    page.client.raise_request_exception = False
-    assert page.get().status_code == 500
-    assert "Internal Server Error: /my/…/" in caplog.text
+    assert [page.get("wishes/").status_code for _ in range(3)] == [200, 200, 429]
+    assert OwnPage("S2").get("wishes/").status_code == 200
 
 
 def test_a_posting_that_cannot_exist_is_not_found():

@@ -42,7 +42,7 @@ def test_jobs_of_similar_graduates_count_once_there_are_enough_to_name_nobody(ca
 
     assert "Pastry chef" not in graduate(4)
     assert graduate(5)["Pastry chef"] == ["Graduates of this major work as: Pastry chef"]
-    Student.objects.filter(number="G0").update(opted_out=True)
+    OwnPage("G0").post("privacy/", opted_out="on")
     assert "Pastry chef" not in titles(recommended(cast.owner, "S1"))
 
 
