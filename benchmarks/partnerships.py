@@ -1,4 +1,4 @@
-"""Time the partnerships' pages, API, import and exports: `python -m benchmarks.partnerships [N ...]`.
+"""Time pages, API, import and exports: `python -m benchmarks.partnerships [N ...]`.
 
 Each N is a number of synthetic partnerships, appraised for five years in a fresh installation.
 """

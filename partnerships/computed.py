@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q
 
@@ -11,7 +11,7 @@ from employment.models import Outcome
 from employment.reports.small_groups import SMALLEST_GROUP
 from graduates.models import Student
 from graduates.models.students import COUNTED_STANDINGS
-from partnerships.models import Appraisal, Participant
+from partnerships.models import Participant
 from postings.models import Posting
 
 HIRED, SALARY = "graduates_hired", "median_salary"
@@ -19,32 +19,37 @@ PLACEMENT, POSTINGS = "placement_rate", "postings_offered"
 COMPUTED = (HIRED, SALARY, PLACEMENT, POSTINGS)
 
 
-def computed_values(appraisals: Sequence[Appraisal]) -> list[dict[str, float]]:
-    """For each appraisal. What the records cannot tell is left out, and is not zero."""
-    if not appraisals:
+class Case(NamedTuple):
+    year: int
+    partnership: int
+    employer: int
+
+
+def computed_values(cases: Sequence[Case]) -> list[dict[str, float]]:
+    """For each case. What the records cannot tell is left out, and is not zero."""
+    if not cases:
         return []
-    years = sorted({each.year_id for each in appraisals})
-    employers = sorted({each.partnership.employer_id for each in appraisals})
+    years = sorted({each.year for each in cases})
+    employers = sorted({each.employer for each in cases})
     salaries, postings = _salaries(employers, years), _postings(employers, years)
-    rates = _placement_rates([each.partnership_id for each in appraisals], years)
+    rates = _placement_rates([each.partnership for each in cases], years)
     named = Outcome.objects.filter(student=OuterRef("pk"), employer__isnull=False)
     with_employers = {y for y in years if Student.objects.filter(Exists(named), cohort=y).exists()}
     with_postings = {y for y in years if Posting.objects.filter(added_on__year=y).exists()}
 
-    def of(appraisal: Appraisal) -> dict[str, float]:
-        year = appraisal.year_id
-        key = (appraisal.partnership.employer_id, year)
+    def of(case: Case) -> dict[str, float]:
+        year, key = case.year, (case.employer, case.year)
         paid = list(filter(None, salaries[key]))
         values = {
             HIRED: len(salaries[key]) if year in with_employers else None,
             # Of fewer, it would tell what someone earns.
             SALARY: median(paid) if len(paid) >= SMALLEST_GROUP else None,
-            PLACEMENT: rates.get((appraisal.partnership_id, year)),
+            PLACEMENT: rates.get((case.partnership, year)),
             POSTINGS: postings.get(key, 0) if year in with_postings else None,
         }
         return {code: float(value) for code, value in values.items() if value is not None}
 
-    return [of(each) for each in appraisals]
+    return [of(each) for each in cases]
 
 
 def _salaries(employers: list[int], years: list[int]) -> dict[Any, list[float | None]]:

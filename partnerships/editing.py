@@ -13,7 +13,7 @@ from gradcast.database import writing_records
 from gradcast.errors import RefusalError
 from gradcast.spelling import fold
 from graduates.models.students import FIRST_YEAR, of_visible_students
-from partnerships.computed import computed_values
+from partnerships.computed import Case, computed_values
 from partnerships.models import (
     Appraisal,
     AppraisalYear,
@@ -130,7 +130,8 @@ def set_year_closed(*, year: int, closed: bool, by: Account) -> None:
         ):
             return
         appraisals = list(appraisals_for(None).filter(year=year))
-        for each, values in zip(appraisals, computed_values(appraisals), strict=True):
+        cases = [Case(year, a.partnership_id, a.partnership.employer_id) for a in appraisals]
+        for each, values in zip(appraisals, computed_values(cases), strict=True):
             each.frozen = values if closed else {}
         Appraisal.objects.bulk_update(appraisals, ["frozen"], batch_size=200)
         action = (

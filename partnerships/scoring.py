@@ -30,7 +30,8 @@ class Change:
 
 def points_for(criterion: Criterion, value: float) -> float:
     """0 at the scale's worse end, rising evenly to 100 at full marks."""
-    return 100 * min(max((value - criterion.worst) / (criterion.best - criterion.worst), 0), 1)
+    way = (value - criterion.worst) / (criterion.best - criterion.worst)
+    return 0.0 if way <= 0 else 100.0 if way >= 1 else 100 * way
 
 
 class Score:
@@ -40,7 +41,8 @@ class Score:
         self.scheme, self.values = scheme, values
         self._known = [each for each in scheme.criteria if each.code in values]
         self.coverage = sum(each.share for each in self._known)
-        self._exact = sum(self._contribution(each, values[each.code]) for each in self._known)
+        earned = sum(points_for(each, values[each.code]) * each.share for each in self._known)
+        self._exact = earned / (self.coverage or 1)
         # The grade follows the score as it is shown, so that 80.0 is never a B.
         self.total = round(self._exact + _TINY, 1) if self.coverage else None
 

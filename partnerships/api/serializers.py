@@ -79,7 +79,7 @@ class PartSerializer(serializers.Serializer):
     contribution = serializers.FloatField(allow_null=True)
 
 
-class ChangeSerializer(serializers.Serializer):
+class NeededChangeSerializer(serializers.Serializer):
     indicator = serializers.CharField(source="criterion.code")
     value = serializers.FloatField()
     needed = serializers.FloatField()
@@ -104,7 +104,7 @@ class AppraisalSerializer(serializers.Serializer):
     )
     indicators = PartSerializer(source="score.parts", many=True)
     next_grade = serializers.CharField(source="score.next_grade")
-    smallest_change = ChangeSerializer(source="score.smallest_change", many=True)
+    smallest_change = NeededChangeSerializer(source="score.smallest_change", many=True)
 
 
 class CriterionSerializer(serializers.ModelSerializer):

@@ -21,7 +21,7 @@ from partnerships import editing, findings
 from partnerships.api import serializers
 from partnerships.forms import students_numbered
 from partnerships.models import Appraisal, Partnership, Scheme
-from partnerships.results import Result, appraisals_for, ranking
+from partnerships.results import Result, appraisals_for, results_of, with_ranks
 from partnerships.schemes import adopt_scheme
 
 
@@ -120,9 +120,7 @@ class AppraisalViewSet(ReadByTheOffice):
         return Response(self.get_serializer(self._results([appraisal])[0]).data)
 
     def _results(self, appraisals: Sequence[Appraisal]) -> Sequence[Result]:
-        years, account = {each.year_id for each in appraisals}, account_of(self.request)
-        ranked = {each.appraisal.pk: each for year in years for each in ranking(account, year)}
-        return [ranked[each.pk] for each in appraisals if each.pk in ranked]
+        return with_ranks(account_of(self.request), results_of(appraisals))
 
 
 class SchemeViewSet(ReadByTheOffice, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):

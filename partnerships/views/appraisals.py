@@ -14,7 +14,7 @@ from gradcast.paging import page_of
 from graduates.models.students import of_visible_students
 from partnerships.editing import set_year_closed, year_fault
 from partnerships.models import AppraisalYear, Grade, Indicator, Partnership, Scheme
-from partnerships.results import Result, appraisals_for, ranking, results_of
+from partnerships.results import Result, appraisals_for, ranking, results_of, with_ranks
 from partnerships.workbook import workbook_download
 
 _STUDENTS_SHOWN = 30
@@ -74,18 +74,17 @@ def partnership_detail(request: HttpRequest, pk: int) -> HttpResponse:
     history = results_of(theirs.order_by("year_id"))
     years = [each.appraisal.year_id for each in history]
     year = chosen_year(request, years)
-    ranked = ranking(account, year) if year in years else []
+    shown = with_ranks(account, [each for each in history if each.appraisal.year_id == year])
     students = of_visible_students(partnership.participants.all(), account).select_related(
         "student"
     )
-    result = next((each for each in ranked if each.appraisal.partnership_id == pk), None)
+    result = shown[0] if shown else None
     context = {
         "partnership": partnership,
         "year": year,
         "years": _tabs(years, year),
         "result": result,
         "unscored": _unscored(result) if result else [],
-        "graded": sum(bool(each.rank) for each in ranked),
         "history": history,
         "chart": Chart(
             gettext("Score over the years"),
