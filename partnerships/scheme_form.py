@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from partnerships.computed import COMPUTED
@@ -33,7 +33,11 @@ def _percent(label: Any, **more: Any) -> forms.FloatField:
 
 class CriterionForm(forms.Form):
     name = forms.CharField(label=_("Indicator"), max_length=190, required=False)
-    group = forms.ChoiceField(label=_("Group"), choices=Group.choices, initial=Group.PEOPLE.value)
+    group = forms.ChoiceField(
+        label=pgettext_lazy("of indicators", "Group"),
+        choices=Group.choices,
+        initial=Group.PEOPLE.value,
+    )
     weight = _percent(_("Weight in the group, %"), required=False)
     unit = forms.CharField(label=_("Unit"), max_length=30, required=False)
     direction = forms.ChoiceField(

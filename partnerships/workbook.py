@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from django.db.models import prefetch_related_objects
 from django.http import FileResponse
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext, gettext_noop, pgettext
 
 from gradcast.accounts.models import Account
 from gradcast.audit import audit
@@ -46,7 +46,12 @@ def _rounded(number: float | None, times: float = 1) -> float | None:
 
 def _ranking(results: list[Result]) -> Sheet:
     headers = [
-        *(gettext("Rank"), gettext("Partnership"), gettext("College"), gettext("Score")),
+        *(
+            pgettext("in a ranking", "Rank"),
+            gettext("Partnership"),
+            gettext("College"),
+            gettext("Score"),
+        ),
         *(gettext("Grade"), gettext("Panel's grade"), gettext("Weight known, %")),
         gettext("Smallest change for the next grade"),
     ]
@@ -97,7 +102,12 @@ def _trend(history: list[Result], results: list[Result]) -> Sheet:
 
 def _scheme(scheme: Scheme) -> Sheet:
     headers = [
-        *(gettext("Group"), gettext("Indicator"), gettext("Unit"), gettext("Weight, %")),
+        *(
+            pgettext("of indicators", "Group"),
+            gettext("Indicator"),
+            gettext("Unit"),
+            gettext("Weight, %"),
+        ),
         *(gettext("No marks at"), gettext("Full marks at")),
     ]
     rows = [

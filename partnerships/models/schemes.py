@@ -5,7 +5,7 @@ from functools import cached_property
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F, Q
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from partnerships.default_names import shown_name
@@ -102,7 +102,7 @@ class Criterion(models.Model):
 
     scheme = models.ForeignKey(Scheme, models.CASCADE, db_index=False)
     indicator = models.ForeignKey(Indicator, models.PROTECT)
-    group = models.CharField(_("group"), max_length=10, choices=Group)
+    group = models.CharField(pgettext_lazy("of indicators", "group"), max_length=10, choices=Group)
     # In percent of its group.
     weight = models.FloatField(_("weight"))
     unit = models.CharField(_("unit"), max_length=30, blank=True)

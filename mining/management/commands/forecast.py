@@ -18,6 +18,8 @@ class Command(GradcastCommand):
         parser.add_argument("--study", default=DEFAULT_STUDY)
 
     def handle(self, *, study: str, **options: Any) -> None:
+        if not study_named(study).forecasts_students:
+            raise RefusalError(f"The study {study} forecasts no students.")
         forecasts = study_named(study).current_forecasts().order_by("student__number")
         # One query, and the model taken from it: a publish meanwhile cannot mix two models.
         rows = list(forecasts.values_list("model", "student__number", "predicted", "probabilities"))
