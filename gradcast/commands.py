@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ class GradcastCommand(BaseCommand):
     """Readies the data folder first, and turns a refusal into a message and exit status 1."""
 
     requires_system_checks: list[str] = []
+    readies_database = True
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> Any:
         # `--dem` must not pass for `--demo`, which is acted on before options are parsed.
@@ -28,7 +30,8 @@ class GradcastCommand(BaseCommand):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
         try:
-            make_ready()
+            if self.readies_database:
+                make_ready()
             return super().execute(*args, **options)
         except RefusalError as refusal:
             raise CommandError(refusal) from None
@@ -52,3 +55,24 @@ def read_file(file: Path) -> tuple[str, bytes]:
     except OSError as error:
         raise RefusalError(f"Cannot read {file}: {error.strerror}.") from None
     return file.name.encode(errors="replace").decode(), data
+
+
+def add_old_key_options(parser: ArgumentParser, *, required: bool) -> None:
+    # A file, since other users of the machine can see a command's arguments.
+    choice = parser.add_mutually_exclusive_group(required=required)
+    choice.add_argument(
+        "--old-key-file", type=Path, metavar="FILE", help="a file that holds the earlier key"
+    )
+    choice.add_argument(
+        "--old-key-lost",
+        action="store_true",
+        help="give up ID numbers, stored files and the list of erased IDs, and keep the rest",
+    )
+
+
+def read_key(file: Path | None) -> str | None:
+    if file is None:
+        return None
+    if key := read_file(file)[1].decode("utf-8-sig", errors="replace").strip():
+        return key
+    raise RefusalError(f"{file} is empty.")

@@ -30,9 +30,18 @@ def _cipher(secret: str) -> AESSIV:
     return AESSIV(hashlib.sha512(secret.encode()).digest())
 
 
+def fingerprint_of(secret: str) -> str:
+    return base64.b64encode(_cipher(secret).encrypt(b"fingerprint", None)).decode()
+
+
+def is_present_key(fingerprint: str) -> bool:
+    """Until something is encrypted there is no fingerprint, and any key will do."""
+    return fingerprint in {"", fingerprint_of(settings.ENCRYPTION_KEY)}
+
+
 def check_key() -> None:
     """Refuse to store anything that the installation's other processes could not read."""
-    fingerprint = encrypt_text("fingerprint")
+    fingerprint = fingerprint_of(settings.ENCRYPTION_KEY)
     installation = this_installation()
     if not installation.key_fingerprint:
         Installation.objects.update(key_fingerprint=fingerprint)
@@ -58,6 +67,14 @@ def _unseal(data: bytes | memoryview) -> bytes:
         return _cipher(settings.ENCRYPTION_KEY).decrypt(bytes(data), None)
     except InvalidTag:
         raise RefusalError(phrase_of(_WRONG_KEY)) from None
+
+
+def reseal(data: bytes | memoryview, old_secret: str) -> bytes | None:
+    """What an earlier key encrypted, under the present key. None if that key does not open it."""
+    try:
+        return _seal(_cipher(old_secret).decrypt(bytes(data), None))
+    except InvalidTag:
+        return None
 
 
 def encrypt_text(text: str) -> str:

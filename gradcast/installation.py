@@ -1,6 +1,8 @@
 """Facts about this installation as a whole, and readying a new one."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.apps import AppConfig, apps
@@ -13,6 +15,7 @@ from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
 from gradcast.database import MIGRATION_LOCK, session_lock
+from gradcast.sequences import continue_after, highest_ids
 
 
 class Installation(models.Model):
@@ -50,14 +53,24 @@ def is_migrated() -> bool:
     return not executor.migration_plan(executor.loader.graph.leaf_nodes())
 
 
-def make_ready() -> None:
-    """Create or upgrade the database. Safe when several processes start at once."""
+@contextmanager
+def migrating() -> Iterator[None]:
+    """Keep every other process, here or on another machine, from changing the tables."""
     with (settings.HOME / "ready.lock").open("w") as lock_file:
         locks.lock(lock_file, locks.LOCK_EX)
         with session_lock(MIGRATION_LOCK):
-            if not is_migrated() or Installation.objects.filter(summaries_are_stale=True).exists():
-                _prepare_sqlite_file()
-                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            yield
+
+
+def make_ready() -> None:
+    """Create or upgrade the database. Safe when several processes start at once."""
+    with migrating():
+        if not is_migrated() or Installation.objects.filter(summaries_are_stale=True).exists():
+            _prepare_sqlite_file()
+            # SQLite alters a table by copying it, and so forgets the IDs of its last deleted rows.
+            highest = highest_ids(connection.introspection.table_names())
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            continue_after(highest)
 
 
 def _prepare_sqlite_file() -> None:
@@ -67,12 +80,21 @@ def _prepare_sqlite_file() -> None:
             cursor.execute("PRAGMA journal_mode=WAL")
 
 
+def _fixture_of(app_config: AppConfig) -> Path:
+    return Path(settings.RESOURCES / "fixtures" / f"{app_config.label}.json")
+
+
+def default_models(app_config: AppConfig) -> set[type[models.Model]]:
+    """Those that have rows in a new installation."""
+    fixture = _fixture_of(app_config)
+    rows = json.loads(fixture.read_bytes()) if fixture.exists() else []
+    return {apps.get_model(row["model"]) for row in rows}
+
+
 def load_defaults(app_config: AppConfig, **_: object) -> None:
     """Give an app its editable defaults from fixtures/, once: edited rules are never reset."""
-    fixture = settings.RESOURCES / "fixtures" / f"{app_config.label}.json"
-    if fixture.exists():
-        labels = {row["model"] for row in json.loads(fixture.read_bytes())}
-        if not any(apps.get_model(label)._default_manager.exists() for label in labels):
-            # Outside a transaction, loaddata would close the connection and so drop its lock.
-            with transaction.atomic():
-                call_command("loaddata", fixture, verbosity=0)
+    filled = default_models(app_config)
+    if filled and not any(model._default_manager.exists() for model in filled):
+        # Outside a transaction, loaddata would close the connection and so drop its lock.
+        with transaction.atomic():
+            call_command("loaddata", _fixture_of(app_config), verbosity=0)

@@ -9,10 +9,12 @@ class MiningConfig(AppConfig):
     verbose_name = _("Mining")
 
     def ready(self) -> None:
+        from gradcast.key_change import key_changing
         from graduates.changes import student_erased, students_changed
 
         students_changed.connect(_refresh_forecasts)
         student_erased.connect(_delete_tables)
+        key_changing.connect(_change_key)
 
 
 def _refresh_forecasts(students: list[int] | None, bears_on: int, **_: object) -> None:
@@ -37,3 +39,9 @@ def _delete_tables(traces: Any, **_: object) -> None:
         table = UploadedTable.objects.get(pk=pk)
         if traces.are_in_file(table.content):
             table.delete()
+
+
+def _change_key(change: Any, **_: object) -> None:
+    from mining.models import UploadedTable
+
+    change.convert_files(UploadedTable)

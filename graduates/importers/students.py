@@ -77,7 +77,8 @@ class Roster:
 def skip_erased(batch: Batch) -> None:
     """A file that was exported before an erasure must not bring the student back."""
     if digests := set(Erasure.objects.values_list("digest", flat=True)):
-        erased = each_distinct(batch.rows["student_id"], lambda n: Erasure.digest_of(n) in digests)
+        digest_of = Erasure.digester()
+        erased = each_distinct(batch.rows["student_id"], lambda n: digest_of(n) in digests)
         batch.forget(erased.eq(True), gettext("Skipped students who were erased"))
 
 

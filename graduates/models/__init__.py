@@ -1,6 +1,7 @@
 from graduates.models.attributes import AttributeKind, AttributeUse, ExtraAttribute
 from graduates.models.awards import Award, AwardWeight, Competition
-from graduates.models.history import Erasure, Event
+from graduates.models.history import Erasure, Event, RetiredKey
+from graduates.models.retention import Retention
 from graduates.models.shares import Share
 from graduates.models.students import (
     Cohort,
@@ -27,6 +28,8 @@ __all__ = [
     "FormerNumber",
     "Gender",
     "Major",
+    "Retention",
+    "RetiredKey",
     "Share",
     "Standing",
     "Student",

@@ -1,10 +1,15 @@
+import hashlib
+import hmac
+from collections.abc import Callable
+from functools import reduce
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from gradcast.encryption import decrypt_text
 from gradcast.phrase_fields import PhraseField
 from graduates.models.students import Student
 
@@ -46,6 +51,34 @@ class Erasure(models.Model):
         return f"{self.digest[:8]}…"
 
     @staticmethod
+    def digester() -> Callable[[str], str]:
+        """What makes an ID's digest.
+
+        A digest cannot be made again without the ID, so a change of key hashes it once more. An ID
+        therefore goes through each key that there has been, the present one last.
+        """
+        retired = RetiredKey.objects.order_by("pk").values_list("sealed", flat=True)
+        keys = [*map(decrypt_text, retired), hashing_key(settings.ENCRYPTION_KEY)]
+        return lambda number: reduce(keyed_hash, keys, number.casefold())
+
+    @staticmethod
     def digest_of(number: str) -> str:
-        secret = settings.ENCRYPTION_KEY
-        return salted_hmac("erasure", number.casefold(), secret, algorithm="sha256").hexdigest()
+        return Erasure.digester()(number)
+
+
+class RetiredKey(models.Model):
+    """The `hashing_key` of an earlier encryption key, encrypted with the present one."""
+
+    sealed = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Retired key {self.pk}"
+
+
+def hashing_key(secret: str) -> str:
+    """It neither decrypts anything nor gives the secret away."""
+    return hashlib.sha256(f"erasure{secret}".encode()).hexdigest()
+
+
+def keyed_hash(text: str, key: str) -> str:
+    return hmac.digest(bytes.fromhex(key), text.encode(), "sha256").hex()
