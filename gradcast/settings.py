@@ -101,6 +101,8 @@ DAILY_JOBS = [
     "employment.snapshots.due_snapshots",
     "mining.digest.due_digests",
     "graduates.erasing.due_file_deletions",
+    "graduates.retention.due_passes",
+    "mining.retraining.due_retrainings",
     "postings.collecting.jobs.due_collections",
     "postings.indexing.due_indexing",
     "postings.surveys.due_reminders",

@@ -19,12 +19,14 @@ from mining.learners.drift import drift, profile
 from mining.learners.evaluation import evaluate
 from mining.learners.stored import predictor_of
 from mining.learners.tree import Tree
-from mining.models import DEFAULT_STUDY, Comparison, TrainedModel
+from mining.models import Comparison, TrainedModel
 from mining.options import TrainingOptions
 from mining.studies import study_named
 from mining.studies.base import Study, StudyTable
 from mining.studies.usable import usable_table
 
+# Is given the chances of the rows that were tested, a column for each class.
+HeldOutListener = Callable[[Study, StudyTable, pd.DataFrame], None]
 # What the learners say of an attribute that they drop.
 _REASONS_TO_DROP = (
     gettext_noop("empty"),
@@ -38,19 +40,7 @@ def train(
 ) -> None:
     work.report(0.05, Phrase("Gathering the records"))
     stages = study_named(study_name, TrainingOptions(**options)).stages()
-    share = 0.75 / len(stages)
-    learnt = []
-    for done, study in enumerate(stages):
-        try:
-            table = usable_table(study)
-        except RefusalError:
-            if study is stages[-1]:
-                raise
-            continue  # An early stage may have nothing to go by, and a later one plenty.
-        learnt.append(
-            learn(work, study, table, algorithm, 0.1 + done * share, share, publish=publish)
-        )
-    *earlier, lead = learnt
+    *earlier, lead = learn_stages(work, stages, algorithm, publish=publish)
     work.report(
         0.85,
         Phrase("Storing the model and its forecasts") if publish else Phrase("Storing the model"),
@@ -62,6 +52,39 @@ def train(
         work.result = dict.fromkeys(filter(None, [stages[-1].page]), 0) | {"model": lead.pk}
 
 
+def learn_stages(
+    work: Work,
+    stages: list[Study],
+    algorithm: str,
+    *,
+    publish: bool = False,
+    on_held_out: HeldOutListener | None = None,
+) -> list[TrainedModel]:
+    share = 0.75 / len(stages)
+    learnt = []
+    for done, study in enumerate(stages):
+        try:
+            table = usable_table(study)
+        except RefusalError:
+            if study is stages[-1]:
+                raise
+            continue  # An early stage may have nothing to go by, and a later one plenty.
+        progress = 0.1 + done * share
+        learnt.append(
+            learn(
+                work,
+                study,
+                table,
+                algorithm,
+                progress,
+                share,
+                publish=publish,
+                on_held_out=on_held_out,
+            )
+        )
+    return learnt
+
+
 def learn(
     work: Work,
     study: Study,
@@ -71,6 +94,7 @@ def learn(
     share: float,
     *,
     publish: bool = False,
+    on_held_out: HeldOutListener | None = None,
 ) -> TrainedModel:
     """A model with its held-out evaluation, not yet stored. It takes this `share` of the run."""
     work.report(progress, Phrase("Learning"))
@@ -93,8 +117,10 @@ def learn(
             on_held_out=held_out.append,
         )
     )
-    if study.name == DEFAULT_STUDY and table.cohorts is not None:
-        # Hindsight must not judge the model by these.
+    if on_held_out and held_out:
+        on_held_out(study, table, held_out[0])
+    if study.forecasts_students and table.cohorts is not None:
+        # Hindsight and retraining must not judge the model by these.
         evaluation["trained_cohorts"] = sorted({int(year) for year in table.cohorts.dropna()})
     shape, notes = profile(table.frame), _missing_notes(table, predictor.missing_report())
     if isinstance(predictor, Tree):

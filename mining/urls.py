@@ -1,6 +1,15 @@
 from django.urls import path
 
-from mining.views import actions, comparisons, curriculum, dashboard, lists, models, students
+from mining.views import (
+    actions,
+    comparisons,
+    curriculum,
+    dashboard,
+    lists,
+    models,
+    students,
+    upkeep,
+)
 
 urlpatterns = [
     path("", dashboard.home, name="home"),
@@ -18,6 +27,7 @@ urlpatterns = [
     path("curriculum/analyse/", curriculum.analyse, name="analyse-curriculum"),
     path("curriculum/advice/<int:pk>/", curriculum.advice_detail, name="advice"),
     path("curriculum/majors/<int:pk>/change/", curriculum.plan_change, name="plan-change"),
+    path("office/upkeep/", upkeep.upkeep, name="upkeep"),
     path("models/", models.model_list, name="models"),
     path("models/train/", models.train, name="train"),
     path("models/mine/", models.mine, name="mine"),

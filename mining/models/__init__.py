@@ -10,6 +10,7 @@ from mining.models.results import (
     TrainedModel,
     UploadedTable,
 )
+from mining.models.retraining import Retraining
 
 __all__ = [
     "DEFAULT_ALGORITHM",
@@ -24,6 +25,7 @@ __all__ = [
     "Listing",
     "ListingQuerySet",
     "ReplacedForecast",
+    "Retraining",
     "SalaryLimits",
     "SavedFilter",
     "TrainedModel",

@@ -59,7 +59,7 @@ RULES = {
         cohorts, set-cohort-state, majors, employers, classes, act erase, set-snapshot,
         delete-snapshot, train, mine, publish, api:model-publish, api:comparison-list,
         api:comparison-detail, plan, analyse-curriculum, career-pages, new-career-page, career-page,
-        delete-career-page, close-year, edit-scheme, learn-partnerships""",
+        delete-career-page, close-year, edit-scheme, learn-partnerships, upkeep""",
 }
 ROLES = list(RULES)
 LOWEST_ROLE = {name.strip(): role for role, names in RULES.items() for name in names.split(",")}

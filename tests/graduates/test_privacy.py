@@ -11,9 +11,9 @@ from gradcast.encryption import decrypt
 from gradcast.importing.history import unpack_frames
 from gradcast.models import Import
 from gradcast.runs.daily import start_daily_jobs
-from graduates.erasing import Traces
 from graduates.merging import merge_students
 from graduates.models import Erasure, Student
+from graduates.traces import Traces
 from mining.models import UploadedTable
 from mining.studies.uploaded import receive_table
 from tests.actions import (
@@ -146,7 +146,7 @@ def test_a_student_who_opts_out_is_listed_but_never_forecast(cast):
 
 def test_erasure_looks_for_whole_ids_and_names(cast):
     bring("graduates", "student_id,name\n085,王伟")
-    found = Traces(student("085")).pattern.search
+    found = Traces([student("085").pk]).are_in
     theirs = ["85", "0085", "85.0", "84,85", "No.85", "王伟", "李娜、王伟（队长）", "王伟2023"]
     others = ["85.5", "0.85", "185", "A85", "85.05", "1-85", "王伟明", "小王伟"]
     assert [text for text in theirs + others if found(text)] == theirs
