@@ -80,7 +80,8 @@ def site(request):
 def page():
     from playwright.sync_api import sync_playwright
 
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The first is Chromium without its own windows, which are most of the cost of a page.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     chromium = need(next(filter(None, map(shutil.which, names)), None), "Chromium")
     with sync_playwright() as playwright:
         # Without a graphics card, Chromium would spend more on imitating one than on the pages.
@@ -89,6 +90,9 @@ def page():
         page.set_default_timeout(60_000)
         faults = []
         page.on("pageerror", faults.append)
+        page.on(
+            "console", lambda each: "Content Security" in each.text and faults.append(each.text)
+        )
         page.on("response", lambda each: each.status >= 400 and faults.append(each.url))
         yield page
         assert faults == []

@@ -1,4 +1,5 @@
 import json
+import shutil
 import threading
 import zipfile
 from pathlib import Path
@@ -10,7 +11,7 @@ from django.db import connection
 from gradcast.backups import rows, writing
 from gradcast.encryption import decrypt_text
 from gradcast.installation import is_migrated
-from gradcast.models import Account, Import
+from gradcast.models import Import
 from gradcast.runs.daily import start_daily_jobs
 from graduates.models import Major, Student
 from mining.models import Listing
@@ -149,16 +150,24 @@ def test_another_key_is_refused_unless_the_old_one_is_named_or_given_up(file, re
     assert exported("graduates", "name", "id_card") == [("王伟", ""), ("Two", "")]
 
 
-def test_a_backup_of_the_first_release_s_tables_opens_in_this_one(office, settings):
+def test_a_backup_of_the_first_release_s_tables_opens_in_this_one(office, settings, tmp_path):
     """first.backup has the synthetic rows of first.json.gz, in the first format of backup."""
     settings.ENCRYPTION_KEY, seen = "released-format-key", test_upgrade.RELEASED["seen"]
-    file = Path(test_upgrade.__file__).with_name("first.backup")
-    command("restore", file)
+    file = Path(shutil.copy(Path(test_upgrade.__file__).with_name("first.backup"), tmp_path))
+    empty = tables()
+    with pytest.raises(CommandError, match="damaged"):
+        command("restore", rewritten(file, lambda m: m.pop("tables/courses_grade/000000.json")))
+    assert (is_migrated(), tables()) == (True, empty)
+
+    def as_if_students_were_deleted(members):
+        members["manifest.json"]["tables"]["graduates_student"]["highest_id"] = 10**7
+
+    command("restore", rewritten(file, as_if_students_were_deleted))
     assert is_migrated()
     for kind in ("graduates", "grades", "awards", "outcomes", "summary"):
         assert command("export_records", kind) == seen[kind], kind
     assert command("forecast") == seen["forecast"]
     assert Listing.objects.count() == 150
-    assert Account.objects.filter(username="admin").exists()
     undo(Import.objects.get(kind="grades"))
     assert exported("grades") == []
+    assert Student.objects.create(number="next").pk == 10**7 + 1
