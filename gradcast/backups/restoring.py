@@ -160,6 +160,8 @@ def _load(archive: zipfile.ZipFile, manifest: Manifest) -> None:
     with connection.cursor() as cursor:
         for statement in connection.ops.sql_flush(no_style(), _tables()):
             cursor.execute(statement)
+        if connection.vendor == "postgresql":
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")  # Migrating makes some immediate.
         for table, model in models.items():
             _load_table(archive, model, manifest.tables[table])
         try:

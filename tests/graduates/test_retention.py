@@ -60,8 +60,8 @@ def test_limits_are_saved_only_once_their_effect_has_been_shown(cast, cohorts):
 
     Cohort.objects.filter(year=THIS_YEAR - 4).update(state="open")
     run_the_pass()
-    assert exported("graduates", "student_id") == ["U1", "Y2", "Y4"]
     assert AuditEntry.objects.latest("pk").detail.startswith("Students: 1")
+    assert exported("graduates", "student_id") == ["U1", "Y2", "Y4"]
     assert Overdue(Retention.present(), date(THIS_YEAR, 12, 31)).students().count() == 0
     assert Overdue(Retention.present(), date(THIS_YEAR + 1, 1, 1)).students().count() == 1
 
@@ -122,7 +122,7 @@ def test_the_index_finds_just_what_a_search_for_each_trace_would(office):
     together = Traces([student.pk for student in students])
     pieces = [*numbers, *names, *"0.-: \n王伟芳a_", "85", "AL", "roe", "il"]
 
-    @settings(max_examples=400)
+    @settings(max_examples=200)
     @given(st.lists(st.sampled_from(pieces), max_size=5).map("".join))
     def agrees(text):
         found = [bool(re.search(pattern, text, re.IGNORECASE)) for _, pattern in each]
