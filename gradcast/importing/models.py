@@ -64,7 +64,12 @@ class Import(models.Model):
         """Its content is loaded only when it is used."""
         if file := ImportFile.objects.defer("content").filter(source=self).first():
             return file
-        raise RefusalError(Phrase("The file was deleted, because a student in it was erased."))
+        raise RefusalError(
+            Phrase(
+                "The file is no longer kept: its time was up, its key was lost, or a student in it "
+                "was erased."
+            )
+        )
 
     @property
     def is_pending(self) -> bool:

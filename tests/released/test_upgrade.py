@@ -31,7 +31,8 @@ def upgraded(office, settings, monkeypatch):
     executor = MigrationExecutor(connection)
     first = [(app, "0001_initial") for app in APPS]
     executor.migrate(first)
-    of_django = [node for node in executor.loader.graph.leaf_nodes() if node[0] not in APPS]
+    djangos = {"admin", "auth", "contenttypes", "sessions"}
+    of_django = [node for node in executor.loader.graph.leaf_nodes() if node[0] in djangos]
     state = executor.loader.project_state([*first, *of_django])
     try:
         with monkeypatch.context() as patch, transaction.atomic():
