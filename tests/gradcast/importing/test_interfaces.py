@@ -94,9 +94,8 @@ def test_each_template_can_be_filled_in_and_imported(cast, kind):
     book = openpyxl.load_workbook(io.BytesIO(content))
     sheet = book.worksheets[0]
     values = {"student_id": "001", "course_code": "C1", "competition": "Cup", "destination": "80"}
-    sheet.append(
-        [values.get(cell.value, "Ann" if cell.value == "name" else None) for cell in sheet[1]]
-    )
+    values |= {"name": "Ann", "title": "Clerk", "employer": "Acme", "year": "2020"}
+    sheet.append([values.get(cell.value) for cell in sheet[1]])
     counts = bring(kind, saved(book)).counts
     assert counts["new"] + counts["changed"] == 1
     assert sheet.column_dimensions["A"].number_format == "@"
