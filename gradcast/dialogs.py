@@ -30,6 +30,8 @@ def answer_form(
     """Show a form that has a `title` and a `button`, or apply it and say what came of that."""
     in_dialog = bool(getattr(request, "htmx", False))
     context: dict[str, Any] = {"form": form, "about": about, "back": back, "in_dialog": in_dialog}
+    # In a template, `form.title` would be a field of that name.
+    context["dialog_title"] = form.title  # type: ignore[attr-defined]
     try:
         answer = apply(form) if form.is_valid() else None
     except (RefusalError, ValidationError) as refusal:

@@ -17,7 +17,7 @@ CATEGORY = 0.005
 SPREAD = 1.5
 # A posting has a real connection with a text if it is close enough or alike enough.
 LEAST_CLOSENESS = 0.35
-LEAST_CLOSENESS_WITH_MEANING = 0.3  # a synonym shares no letters
+LEAST_CLOSENESS_WITH_MEANING = 0.24  # a synonym shares no letters, so a cosine of 0.4 must do
 LEAST_LIKENESS = 0.2
 SAME_TITLE = 0.99
 

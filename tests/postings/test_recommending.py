@@ -126,6 +126,12 @@ def test_a_posting_from_the_form_or_the_api_is_indexed_by_one_run(cast):
     assert posting("Law clerk").employer.name == "Lex"
 
 
+def test_the_posting_s_dialog_has_a_heading_and_one_box_for_the_title(cast):
+    dialog = cast.owner.browser.get("/jobs/new/", headers={"HX-Request": "true"}).text
+    assert ">Add a posting</h2>" in dialog
+    assert dialog.count('name="title"') == 1
+
+
 def test_the_api_edits_closes_and_refuses(cast):
     def patch(person, **told):
         return person.api.patch(address, told, content_type="application/json")
