@@ -131,6 +131,8 @@ DAILY_JOBS = [
     "employment.snapshots.due_snapshots",
     "mining.digest.due_digests",
     "graduates.erasing.due_file_deletions",
+    "graduates.retention.due_passes",
+    "mining.retraining.due_retrainings",
     "postings.collecting.jobs.due_collections",
     "postings.indexing.due_indexing",
     "postings.surveys.due_reminders",
@@ -231,6 +233,7 @@ CACHES = {
 }
 METRICS_TOKEN = env.str("GRADCAST_METRICS_TOKEN", "")
 
+INSTITUTION = env.str("GRADCAST_INSTITUTION", "")
 # Where people reach the site, for links in email.
 SITE_URL = env.str("GRADCAST_URL", "").rstrip("/")
 SENDS_MAIL = bool(env.str("GRADCAST_EMAIL_URL", ""))

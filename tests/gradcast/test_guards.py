@@ -5,7 +5,6 @@ import re
 from datetime import timedelta
 from pathlib import Path
 
-import pytest
 from axes.models import AccessAttempt
 from django.conf import settings as configured
 from django.contrib.sessions.models import Session
@@ -13,11 +12,10 @@ from django.db import IntegrityError
 from django.test import Client
 from django.utils import timezone
 
-from gradcast import rate_limits
 from gradcast.logs import Discreet
 from gradcast.models import Account
 from graduates.api import GraduateViewSet
-from tests.actions import signs_in
+from tests.actions import downloaded, signs_in, talk_to
 
 PASSWORD = "a-password-for-tests"
 
@@ -44,16 +42,29 @@ def test_a_new_password_ends_the_lock(cast):
     assert signs_in("owner", new)
 
 
+def test_the_audit_log_exports_what_its_filter_shows(cast, colleges):
+    talk_to(cast.owner, "N1")
+    answer = cast.admin.browser.get("/office/audit/?actor=owner&export=csv")
+    _, entry = downloaded(answer).decode().splitlines()
+    assert entry.endswith(",owner,Logged a contact,N1,")
+
+
+def test_the_api_catches_the_same_slips_as_the_dialogs(cast, colleges):
+    told = {"student_id": "N1", "destination": "10"}
+    for path, slip in [
+        ("submissions", {"monthly_salary": 8e6}),
+        ("submissions", {"monthly_salary": "nan"}),
+        ("submissions", {"reported_on": "2002-01-01"}),
+        ("contacts", {"on": "2002-01-01"}),
+    ]:
+        assert cast.owner.api.post(f"/api/v1/{path}/", told | slip).status_code == 400
+
+
 def test_a_session_ends_after_twelve_hours(cast):
     ends_in = Session.objects.first().expire_date - timezone.now()
     assert timedelta(hours=11) < ends_in <= timedelta(hours=12)
     Session.objects.update(expire_date=timezone.now())
     assert cast.admin.browser.get("/students/").status_code == 302
-
-
-@pytest.fixture
-def stopped_clock(monkeypatch):
-    monkeypatch.setattr(rate_limits, "time", type("Clock", (), {"time": lambda: 7_200 + 20}))
 
 
 def test_the_api_limits_each_account_by_itself(cast, settings, stopped_clock):

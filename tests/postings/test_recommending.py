@@ -42,7 +42,7 @@ def test_jobs_of_similar_graduates_count_once_there_are_enough_to_name_nobody(ca
 
     assert "Pastry chef" not in graduate(4)
     assert graduate(5)["Pastry chef"] == ["Graduates of this major work as: Pastry chef"]
-    Student.objects.filter(number="G0").update(opted_out=True)
+    OwnPage("G0").post("privacy/", opted_out="on")
     assert "Pastry chef" not in titles(recommended(cast.owner, "S1"))
 
 
@@ -124,6 +124,12 @@ def test_a_posting_from_the_form_or_the_api_is_indexed_by_one_run(cast):
     assert not is_behind()
     assert sorted(titles(recommended(cast.owner, "S1"))[:2]) == ["Law clerk", "Law librarian"]
     assert posting("Law clerk").employer.name == "Lex"
+
+
+def test_the_posting_s_dialog_has_a_heading_and_one_box_for_the_title(cast):
+    dialog = cast.owner.browser.get("/jobs/new/", headers={"HX-Request": "true"}).text
+    assert ">Add a posting</h2>" in dialog
+    assert dialog.count('name="title"') == 1
 
 
 def test_the_api_edits_closes_and_refuses(cast):
