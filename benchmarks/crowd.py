@@ -95,9 +95,8 @@ def main() -> None:
     }.items():
         milliseconds, failed = np.array(taken).T
         median, slow = np.percentile(milliseconds, [50, 95])
-        print(
-            f"  {path:30} {len(taken):5}, {failed.sum():.0f} failed, median {median:.0f}, p95 {slow:.0f} ms"
-        )
+        counts = f"{len(taken):5}, {failed.sum():.0f} failed"
+        print(f"  {path:30} {counts}, median {median:.0f}, p95 {slow:.0f} ms")
 
 
 if __name__ == "__main__":

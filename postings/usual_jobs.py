@@ -35,7 +35,9 @@ def refresh_usual_jobs(students: list[int] | None) -> None:
         bands[major][spellings.setdefault(fold(title), title)][band] += count
     UsualJobs.objects.filter(major__among=majors).delete()
     UsualJobs.objects.bulk_create(
-        UsualJobs(major, {band: _commonest(jobs, band) for band in ["", *Band.values]})
+        UsualJobs(
+            major_id=major, titles={band: _commonest(jobs, band) for band in ["", *Band.values]}
+        )
         for major, jobs in bands.items()
     )
 

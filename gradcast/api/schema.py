@@ -4,6 +4,11 @@ from drf_spectacular.authentication import TokenScheme
 from drf_spectacular.openapi import AutoSchema
 from rest_framework import serializers
 
+_ERRORS = {
+    "4XX": "The call is invalid, not allowed or refused.",
+    "503": "The database cannot be used for now.",
+}
+
 
 class ErrorDetailSerializer(serializers.Serializer):
     code = serializers.CharField()
@@ -26,10 +31,9 @@ class SchemaWithErrors(AutoSchema):
         operation = super().get_operation(*args, **kwargs)
         if operation:
             error = self.resolve_serializer(ErrorSerializer, "response")
-            operation["responses"]["4XX"] = {
-                "description": "The call is invalid, not allowed or refused.",
-                "content": {"application/json": {"schema": error.ref}},
-            }
+            content = {"application/json": {"schema": error.ref}}
+            for status, description in _ERRORS.items():
+                operation["responses"][status] = {"description": description, "content": content}
         return operation
 
 
