@@ -58,6 +58,8 @@ services:
   worker:
     <<: *gradcast
     command: celery --app gradcast.celery worker --concurrency 2 --without-mingle --without-gossip
+    # A tenth of the usual weight, so that pages go before a training when the cores are full.
+    cpu_shares: 102
 
   scheduler:
     <<: *gradcast

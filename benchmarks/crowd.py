@@ -1,12 +1,15 @@
-"""200 counsellors at work while a model trains: python -m benchmarks.crowd
+"""200 counsellors at work while a model trains: python -m benchmarks.crowd [NICENESS]
 
 Run it with the settings of an installation on PostgreSQL that benchmarks.large_office has filled.
 Each counsellor does something every ten seconds on average, through the compose file's gunicorn.
+The training's niceness is 10 by default, which is about the CPU share of that file's worker.
 """
 
 import json
 import os
 import random
+import subprocess
+import sys
 import threading
 import time
 from collections import defaultdict
@@ -65,7 +68,7 @@ def _work(site: Deployment, session: str, students: list[int], times: dict[str, 
         )
 
 
-def main() -> None:
+def main(niceness: str = "10") -> None:
     home = Path(os.environ["GRADCAST_HOME"])
     keys = {
         f"GRADCAST_{name.upper()}_KEY": (home / f"{name}.key").read_text()
@@ -82,9 +85,9 @@ def main() -> None:
         crowd = [threading.Thread(target=_work, args=[site, *each, times]) for each in people]
         for each in crowd:
             each.start()
-        trainings = 0
+        training, trainings = ["nice", "-n", niceness, *site.command_line("train", "--publish")], 0
         while any(each.is_alive() for each in crowd):
-            site.run("train", "--publish")
+            subprocess.run(training, env=site.environment, capture_output=True, check=True)
             trainings += 1
     print(
         f"{len(people)} counsellors for {SECONDS} s, with {trainings} trainings one after another"
@@ -100,4 +103,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
