@@ -119,7 +119,7 @@ class Comparison(StudyResult):
 
 class TrainedModelQuerySet(StudyResultQuerySet):
     def light(self) -> Self:
-        return self.defer("predictor", "profile")
+        return self.defer("predictor", "profile", "rate_backtest")
 
     def published(self, study: str = DEFAULT_STUDY) -> "TrainedModel | None":
         return self.filter(study=study, is_published=True).first()

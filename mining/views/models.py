@@ -21,6 +21,7 @@ from mining.tree_export import EXPORTS, export_model
 from mining.views.context import model_context
 from mining.wording import Wording
 
+_MODELS_LISTED = 20
 _COMPARISONS_LISTED = 5
 
 
@@ -78,7 +79,7 @@ def _list_page(request: HttpRequest, form: TrainingForm) -> HttpResponse:
     comparisons = Comparison.objects.visible_to(account).defer("results").order_by("-pk")
     context = {
         "form": form,
-        "page": page_of(request, models.order_by("-pk")),
+        "page": page_of(request, models.order_by("-pk"), _MODELS_LISTED),
         "comparisons": comparisons[:_COMPARISONS_LISTED],
     }
     return render(request, "mining/models.html", context)
