@@ -68,9 +68,12 @@ def ranking(account: Account | None, year: int) -> list[Result]:
 
 def with_ranks(account: Account | None, results: list[Result]) -> list[Result]:
     """For a few results. The rest of their years are scored without being loaded as records."""
-    for year in {each.appraisal.year_id for each in results if each.score.grade}:
-        rivals = appraisals_for(account).filter(year=year).values_list(*_SCORED_FROM)
-        _rank([each for each in results if each.appraisal.year_id == year], _scores(list(rivals)))
+    years = {each.appraisal.year_id for each in results if each.score.grade}
+    rivals = list(appraisals_for(account).filter(year__in=years).values_list(*_SCORED_FROM))
+    scores = _scores(rivals)
+    for year in years:
+        of_the_year = [score for row, score in zip(rivals, scores, strict=True) if row[0] == year]
+        _rank([each for each in results if each.appraisal.year_id == year], of_the_year)
     return results
 
 
