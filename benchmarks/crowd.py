@@ -80,7 +80,7 @@ def main(niceness: str = "10") -> None:
             for line in site.run("shell", "-v0", "-c", _SIGN_IN).stdout.splitlines()
         ]
         site.start_services("web")
-        requests.get(f"{site.url}/health/", timeout=60)
+        site.fetch(f"{site.url}/health/")
         times: dict[str, list[Any]] = defaultdict(list)
         crowd = [threading.Thread(target=_work, args=[site, *each, times]) for each in people]
         for each in crowd:

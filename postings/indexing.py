@@ -69,7 +69,7 @@ def build(work: Work) -> None:
         raise RefusalError(why) from None
     packed = catalogue.dump()
     with work.committing():
-        work.result = {"postings": 0}
+        work.result = {"postings": 0}  # The page to go to, which takes no key. Not a count.
         refresh_usual_jobs(None)
         # Another worker may have begun later and finished sooner.
         if index_state().built <= wanted:
