@@ -10,18 +10,25 @@ class PostingsConfig(AppConfig):
         from graduates.changes import students_changed
 
         students_changed.connect(_forget_searches)
-        students_changed.connect(_refresh_usual_jobs)
+        students_changed.connect(_refresh_profiles)
 
 
-def _refresh_usual_jobs(students: list[int] | None, bears_on: int, **_: object) -> None:
+def _refresh_profiles(students: list[int] | None, bears_on: int, **_: object) -> None:
     """An office without postings is spared this. Building the index does it for all."""
     from graduates.changes import Bearing
-    from postings.models import Posting
+    from postings.models import Posting, Strengths
 
-    if bears_on >= Bearing.FORECASTS and Posting.objects.exists():
+    has_changed = bears_on >= Bearing.FORECASTS
+    if has_changed:
+        stale = Strengths.objects.all()
+        (stale if students is None else stale.filter(pk__among=students)).delete()
+    if Posting.objects.exists():
+        from postings.strengths import store_missing_strengths
         from postings.usual_jobs import refresh_usual_jobs
 
-        refresh_usual_jobs(students)
+        store_missing_strengths(students)
+        if has_changed:
+            refresh_usual_jobs(students)
 
 
 def _forget_searches(students: list[int] | None, **_: object) -> None:

@@ -56,6 +56,7 @@ def due_indexing(today: date) -> list[Job]:
 
 def build(work: Work) -> None:
     from postings.catalogue import Catalogue
+    from postings.strengths import store_missing_strengths
     from postings.usual_jobs import refresh_usual_jobs
 
     wanted = index_state().wanted
@@ -71,6 +72,7 @@ def build(work: Work) -> None:
     with work.committing():
         work.result = {"postings": 0}  # The page to go to, which takes no key. Not a count.
         refresh_usual_jobs(None)
+        store_missing_strengths(None)
         # Another worker may have begun later and finished sooner.
         if index_state().built <= wanted:
             IndexPart.objects.all().delete()

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
+from itertools import chain
+from typing import Any, NamedTuple
 
 from django.db.models import F, Q
 from django.utils.translation import gettext_lazy as _
@@ -11,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from courses.models import CourseType, Grade
 from employment.models import SummaryRules
 from graduates.models import Award, Student
+from graduates.models.students import StudentQuerySet
 from postings.facts import Keywords
 from postings.models import JobMark, Reaction, Search, Wishes
 from postings.models.students import MOST_WISHES, split_wishes
@@ -25,6 +27,10 @@ class Kind(NamedTuple):
     most: int
     wording: object
     is_inferred: bool = True
+
+    def weight_among(self, count: Any) -> Any:
+        """One of several counts for less than one alone, but not for next to nothing."""
+        return self.weight / count**0.5
 
 
 # What students say and do weighs more than what their records suggest.
@@ -43,41 +49,41 @@ class Clue(NamedTuple):
     kind: str
     text: str
     interest: Interest
+    # Of the course or the competition.
+    key: int = 0
 
     @property
     def reason(self) -> str:
         return str(KINDS[self.kind].wording) % {"text": self.text}
 
 
-def clues_of(
-    students: list[int], known: Keywords, courses: list[int] | None = None
-) -> dict[int, list[Clue]]:
-    """By student. Give `courses` to look at no others, where the students are many."""
-    texts: dict[int, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
-    for student, kind, text in _strongest_first(students, courses):
-        found = texts[student][kind]
-        if len(found) < KINDS[kind].most and (subject := _subject(kind, text, known)):
-            found.setdefault(subject, text)
-
-    # Classmates share most of theirs.
-    @cache
-    def clues(kind: str, found: tuple[tuple[str, str], ...]) -> list[Clue]:
-        # One of several counts for less than one alone, but not for next to nothing.
-        weight, is_inferred = KINDS[kind].weight / len(found) ** 0.5, KINDS[kind].is_inferred
-        return [Clue(kind, text, Interest(subject, weight, is_inferred)) for subject, text in found]
-
-    return {
-        student: [
-            each
-            for kind, found in kinds.items()
-            if found
-            for each in clues(kind, (*found.items(),))
-        ]
-        for student, kinds in texts.items()
-    }
+# A student, a kind, a text and perhaps a key. Each student's strongest of a kind come first.
+Hints = Iterator[tuple[int, str, str, int]]
 
 
-def _subject(kind: str, text: str, known: Keywords) -> str:
+def clues_of(students: list[int], known: Keywords) -> dict[int, list[Clue]]:
+    theirs = Student.objects.among(students)
+    hints = chain(stated(theirs), achieved(students), of_majors(theirs))
+    return weigh(hints, known)
+
+
+def weigh(hints: Hints, known: Keywords) -> dict[int, list[Clue]]:
+    """By student, the first few of each kind that differ in subject."""
+    chosen: dict[tuple[int, str], dict[str, tuple[str, int]]] = defaultdict(dict)
+    subject_in = cache(partial(subject_of, known=known))
+    for student, kind, text, key in hints:
+        found = chosen[student, kind]
+        if len(found) < KINDS[kind].most and (subject := subject_in(kind, text)):
+            found.setdefault(subject, (text, key))
+    clues = defaultdict(list)
+    for (student, kind), found in chosen.items():
+        weight, is_inferred = KINDS[kind].weight_among(len(found) or 1), KINDS[kind].is_inferred
+        for subject, (text, key) in found.items():
+            clues[student].append(Clue(kind, text, Interest(subject, weight, is_inferred), key))
+    return clues
+
+
+def subject_of(kind: str, text: str, known: Keywords) -> str:
     """The part of a text that says what kind of work it is."""
     if kind == "course":
         return subject_of_course(text)
@@ -86,36 +92,41 @@ def _subject(kind: str, text: str, known: Keywords) -> str:
     return text if KINDS[kind].is_inferred else known.split_cities(text)[0]
 
 
-def _strongest_first(
-    students: list[int], courses: list[int] | None
-) -> Iterator[tuple[int, str, str]]:
-    theirs = Q(student__among=students)
+def stated(students: StudentQuerySet) -> Hints:
+    """What the students have wished for, searched for and saved."""
+    theirs = Q(student__in=students)
     for student, work in Wishes.objects.filter(theirs).values_list("student", "work"):
-        yield from ((student, "wish", each) for each in split_wishes(work))
-    # Relative to the student, so that one with weak grades has strengths too.
-    strong = Grade.objects.filter(
-        theirs,
-        Q() if courses is None else Q(course__among=courses),
-        score__gte=F("student__summary__overall_score"),
-    ).filter(score__gte=SummaryRules.objects.values("pass_mark")[:1])
+        yield from ((student, "wish", each, 0) for each in split_wishes(work))
     saved = JobMark.objects.filter(theirs, reaction=Reaction.SAVED)
-    for kind, rows, text in (
-        ("search", Search.objects.filter(theirs).order_by("-pk"), "words"),
-        ("saved", saved.order_by("-reacted_at"), "posting__title"),
-        (
-            "course",
-            strong.exclude(course__type=CourseType.BASIC).order_by("-score"),
-            "course__name",
-        ),
-        ("award", Award.objects.filter(theirs).order_by("-pk"), "competition__name"),
+    for kind, rows in (
+        ("search", Search.objects.filter(theirs).order_by("-pk").values_list("student", "words")),
+        ("saved", saved.order_by("-reacted_at").values_list("student", "posting__title")),
     ):
-        yield from ((student, kind, each) for student, each in rows.values_list("student", text))
+        yield from ((student, kind, text, 0) for student, text in rows)
 
-    with_major = Student.objects.among(students).exclude(major=None)
-    majors = list(
-        with_major.values_list("pk", "major", "major__name", "summary__professional_grade")
+
+def achieved(students: list[int]) -> Hints:
+    """Their strong courses and their awards."""
+    theirs = Q(student__among=students)
+    # Relative to the student, so that one with weak grades has strengths too.
+    strong = (
+        Grade.objects.filter(theirs, score__gte=F("student__summary__overall_score"))
+        .filter(score__gte=SummaryRules.objects.values("pass_mark")[:1])
+        .exclude(course__type=CourseType.BASIC)
     )
+    for kind, rows, source in (
+        ("course", strong.order_by("-score", "course"), "course"),
+        ("award", Award.objects.filter(theirs).order_by("-pk"), "competition"),
+    ):
+        for student, name, key in rows.values_list("student", f"{source}__name", source):
+            yield student, kind, name, key
+
+
+def of_majors(students: StudentQuerySet) -> Hints:
+    """Their majors, and where graduates with grades like theirs went."""
+    fields = "pk", "major", "major__name", "summary__professional_grade"
+    majors = list(students.exclude(major=None).values_list(*fields))
     jobs = usual_jobs(list({major for _, major, *_ in majors}))
     for student, major, name, band in majors:
-        yield student, "major", name
-        yield from ((student, "graduates", each) for each in jobs[major][band or ""])
+        yield student, "major", name, 0
+        yield from ((student, "graduates", each, 0) for each in jobs[major][band or ""])

@@ -1,4 +1,4 @@
-from postings.models.index import IndexPart, JobIndex, UsualJobs
+from postings.models.index import IndexPart, JobIndex, Strengths, UsualJobs
 from postings.models.links import Invitation, Link, Survey
 from postings.models.postings import Keyword, Posting, PostingState
 from postings.models.sources import CareerPage
@@ -16,6 +16,7 @@ __all__ = [
     "PostingState",
     "Reaction",
     "Search",
+    "Strengths",
     "Survey",
     "UsualJobs",
     "Wishes",

@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
-from graduates.models import Major
+from graduates.models import Major, Student
 
 
 class JobIndex(models.Model):
@@ -32,6 +32,18 @@ class UsualJobs(models.Model):
 
     def __str__(self) -> str:
         return str(self.major)
+
+
+class Strengths(models.Model):
+    """What an unplaced student's records say of them. See postings.strengths."""
+
+    student = models.OneToOneField(Student, models.CASCADE, primary_key=True, related_name="+")
+    packed = models.BinaryField()
+
+    is_derived, is_personal_data = True, False
+
+    def __str__(self) -> str:
+        return str(self.student)
 
 
 class IndexPart(models.Model):

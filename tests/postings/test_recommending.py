@@ -1,4 +1,5 @@
 import gc
+import random
 import weakref
 from datetime import date, timedelta
 
@@ -8,9 +9,12 @@ from django.test.utils import CaptureQueriesContext
 
 from gradcast.errors import RefusalError
 from gradcast.runs.models import Run
-from graduates.models import Major, Student
+from graduates.models import Cohort, Major, Student
+from postings.facts import keywords
+from postings.fitting import students_who_fit
 from postings.indexing import current_catalogue, due_indexing, indexing_job, is_behind
 from postings.models import IndexPart, JobIndex, Posting
+from postings.profiles import clues_of
 from postings.ranking import sentences
 from postings.recommending import search
 from tests.actions import THIS_YEAR, bring, finish_runs, student, tell
@@ -162,6 +166,47 @@ def test_only_unplaced_and_willing_students_fit_a_posting(cast):
     page.post("privacy/", opted_out="on")
     tell(cast.owner, "S2", "10", employer="Acme")
     assert fitting(cast.owner, job) == {}
+
+
+def test_the_fit_follows_every_change_to_the_records(cast):
+    job = posting("Database administrator")
+    bring("grades", "student_id,course_code,score\nS1,C1,80\nS2,C1,61\nS2,C2,95")
+    assert fitting(cast.owner, job) == {"S1": ["Strong course: Databases"]}
+    bring("awards", "student_id,competition\nS3,National Database Contest")
+    assert fitting(cast.owner, job)["S3"] == ["Award: National Database Contest"]
+    tell(cast.admin, "S1", "70")
+    assert "S1" in fitting(cast.owner, job)
+    Cohort.objects.update(state="closed")  # As at midnight: nothing announces it.
+    assert "S1" not in fitting(cast.owner, job)
+
+
+def test_the_packed_strengths_rank_as_each_student_s_own_clues_do(cast):
+    dice, job = random.Random(0), Posting.objects.to_show().get(pk=posting("Data analyst").pk)
+    courses = ["SQL", "Excel reports", "Databases", "Databases Lab", "Internship", "Baking", "Law"]
+    majors = ["Data analysis", "Nursing", ""]
+    numbers = [f"L{n}" for n in range(40)]
+    lines = [f"{each},{dice.choice(majors)},{THIS_YEAR}" for each in numbers]
+    bring("graduates", "\n".join(["student_id,major,cohort", *lines]))
+    lines = [
+        f"{each},{course},professional,{dice.randint(50, 99)}"
+        for each in numbers
+        for course in dice.sample(courses, 5)
+    ]
+    bring("grades", "\n".join(["student_id,course_name,course_type,score", *lines]))
+    for each in numbers[:3]:
+        OwnPage(each).post("wishes/", work="analyst, nurse")
+
+    catalogue = current_catalogue()
+    position = catalogue.positions_of([job.pk])[job.pk]
+    worth = {}
+    for key, clues in clues_of(
+        list(Student.objects.values_list("pk", flat=True)), keywords()
+    ).items():
+        interests = [each.interest for each in clues]
+        worth[key] = catalogue.ranker.affinity(interests, position) @ [i.weight for i in interests]
+    ranked = [worth[each.student.pk] for each in students_who_fit(job, Student.objects.all(), 100)]
+    assert len(set(ranked)) > 10
+    assert ranked == pytest.approx(sorted(filter(None, worth.values()), reverse=True))
 
 
 def test_fitting_takes_no_more_queries_for_more_students(cast):
