@@ -6,7 +6,6 @@ The training's niceness is 10 by default, which is about the CPU share of that f
 """
 
 import json
-import os
 import random
 import subprocess
 import sys
@@ -14,12 +13,12 @@ import threading
 import time
 from collections import defaultdict
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import requests
 
+from benchmarks.harness import current_installation
 from tests.deployment import Deployment
 
 COUNSELLORS, SECONDS, PAUSE = 200, 90, 10
@@ -69,12 +68,7 @@ def _work(site: Deployment, session: str, students: list[int], times: dict[str, 
 
 
 def main(niceness: str = "10") -> None:
-    home = Path(os.environ["GRADCAST_HOME"])
-    keys = {
-        f"GRADCAST_{name.upper()}_KEY": (home / f"{name}.key").read_text()
-        for name in ("secret", "encryption")
-    }
-    with Deployment(home, DATABASE_URL=os.environ["DATABASE_URL"], **keys) as site:
+    with current_installation() as site:
         people = [
             json.loads(line)
             for line in site.run("shell", "-v0", "-c", _SIGN_IN).stdout.splitlines()

@@ -1,5 +1,6 @@
 """What the benchmarks share: fresh installations, and timing a whole command."""
 
+import os
 import subprocess
 import tempfile
 import time
@@ -32,6 +33,14 @@ def fresh_installation(database: str) -> Iterator[Deployment]:
         if database == "postgresql":
             settings["DATABASE_URL"] = stack.enter_context(Postgres(durable=True)).new_database()
         yield stack.enter_context(Deployment(home, **settings))
+
+
+def current_installation(**settings: str) -> Deployment:
+    """The one on PostgreSQL that the environment names, for services in folders of their own."""
+    home = Path(os.environ["GRADCAST_HOME"])
+    for name in ("secret", "encryption"):
+        settings[f"GRADCAST_{name.upper()}_KEY"] = (home / f"{name}.key").read_text()
+    return Deployment(home, DATABASE_URL=os.environ["DATABASE_URL"], **settings)
 
 
 def measure(site: Deployment, *arguments: object) -> Measure:

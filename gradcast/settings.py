@@ -258,7 +258,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["gradcast.accounts.access.IsFullAdmin"],
     "DEFAULT_THROTTLE_CLASSES": ["gradcast.rate_limits.AccountThrottle"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["gradcast.api.rendering.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "gradcast.api.paging.Paging",
     "DEFAULT_SCHEMA_CLASS": "gradcast.api.schema.SchemaWithErrors",

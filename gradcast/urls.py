@@ -16,19 +16,21 @@ router = SimpleRouter()
 router.register("runs", RunViewSet)
 router.register("imports", imports_api.ImportViewSet)
 
+# Routes are tried in order, so the busiest come first.
 api = [
+    path("", include("mining.api.urls")),
     *router.urls,
     path("exports/<slug:kind>/", imports_api.ExportView.as_view(), name="export"),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api:schema"), name="docs"),
     path("", include("graduates.api")),
     path("", include("employment.api.urls")),
-    path("", include("mining.api.urls")),
     path("", include("postings.api")),
     path("", include("partnerships.api.views")),
 ]
 
 urlpatterns = [
+    path("api/v1/", include((api, "api"))),
     path("health/", monitoring.health, name="health"),
     path("ready/", monitoring.ready, name="ready"),
     path("metrics/", monitoring.metrics, name="metrics"),
@@ -53,7 +55,6 @@ urlpatterns = [
     path("", include("mining.urls")),
     path("", include("postings.urls")),
     path("", include("partnerships.urls")),
-    path("api/v1/", include((api, "api"))),
     # One sign-in page, with one set of rules.
     path(
         "admin/login/",

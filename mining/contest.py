@@ -28,11 +28,11 @@ class Contest:
     def add(self, study: Study, table: StudyTable, held_out: pd.DataFrame) -> None:
         """Set one stage's held-out chances against the published model of that stage."""
         old = self._by_stage.get(study.options.term)
-        if old is None or table.cohorts is None or "trained_cohorts" not in old.evaluation:
+        if old is None or table.cohorts is None or "trained_cohorts" not in old.headline:
             return
         cohorts = table.cohorts.loc[held_out.index]
         # Without a cohort, nobody can tell whether the published model has seen a student.
-        unseen = cohorts.index[cohorts.notna() & ~cohorts.isin(old.evaluation["trained_cohorts"])]
+        unseen = cohorts.index[cohorts.notna() & ~cohorts.isin(old.headline["trained_cohorts"])]
         if unseen.empty:
             return
         attributes = old.load_attributes()
@@ -56,7 +56,7 @@ class Contest:
 
     def in_words(self) -> Phrase:
         model, count = self._published.title, f"{len(self._students):,}"
-        if "trained_cohorts" not in self._published.evaluation:
+        if "trained_cohorts" not in self._published.headline:
             return Phrase("%(model)s does not say which cohorts it learnt from.", model=model)
         if not self.has_enough_students:
             return Phrase(

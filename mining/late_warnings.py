@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from graduates.models import Student
-from mining.models import GRADUATION_STUDY, BaseForecast, Forecast, TrainedModel
+from mining.models import GRADUATION_STUDY, Forecast, TrainedModel
 
 LATE = "Late"
 
@@ -17,16 +17,16 @@ def _threshold(model: TrainedModel) -> float | None:
     return min(0.5, 2 * model.class_counts[model.classes.index(LATE)] / model.rows)
 
 
-def is_warned(forecast: BaseForecast, model: TrainedModel) -> bool:
+def is_warned(risk: float | None, model: TrainedModel) -> bool:
     threshold = _threshold(model)
-    return threshold is not None and (forecast.risk or 0) >= threshold
+    return threshold is not None and (risk or 0) >= threshold
 
 
 def warned() -> Q:
     """The same test, of the published models' forecasts."""
     lead = TrainedModel.objects.only("lead").published(GRADUATION_STUDY)
     test = Q(pk=0)
-    for model in lead.family().only("classes", "class_counts", "evaluation") if lead else ():
+    for model in lead.family().only("classes", "class_counts", "headline") if lead else ():
         if (threshold := _threshold(model)) is not None:
             test |= Q(model=model.pk, risk__gte=threshold)
     return test

@@ -20,6 +20,7 @@ from mining.learners.evaluation import evaluate
 from mining.learners.stored import predictor_of
 from mining.learners.tree import Tree
 from mining.models import Comparison, TrainedModel
+from mining.models.results import headline_of
 from mining.options import TrainingOptions
 from mining.studies import study_named
 from mining.studies.base import Study, StudyTable
@@ -135,6 +136,7 @@ def learn(
         leaves=learner.get_n_leaves(),
         importances=list(predictor.importances().items()),
         evaluation=evaluation,
+        headline=headline_of(evaluation),
         sweep=getattr(learner, "sweep_", None),
         rate_backtest=study.backtest_rates(table, held_out[0])
         if evaluation.get("method") == "backtest"

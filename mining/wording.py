@@ -162,11 +162,11 @@ class Wording:
         return [(each, figures[each.index]) for each in self.classes]
 
     def reasons(self, forecast: Forecast) -> list[WordedReason]:
-        return [self._word(r, forecast, self._fact(r, forecast)) for r in forecast.reasons]
+        return [self.word(r, forecast.predicted, self._fact(r, forecast)) for r in forecast.reasons]
 
     def in_brief(self, forecast: Forecast) -> tuple[str, str]:
         """The fact that did most to move the student off the usual risk, and one count."""
-        reasons = [self._word(reason, forecast) for reason in forecast.reasons]
+        reasons = [self.word(reason, forecast.predicted) for reason in forecast.reasons]
         direction = -1 if sum(each.effect for each in reasons) < 0 else 1
         main = max(reasons, key=lambda each: direction * each.effect)
         fact = self._fact(forecast.reasons[reasons.index(main)], forecast)
@@ -218,8 +218,8 @@ class Wording:
         )
         return sentence % (values | {"count": f"{adverse:,}", "adverse": self._adversely})
 
-    def _word(self, reason: dict[str, Any], forecast: Forecast, fact: str = "") -> WordedReason:
-        predicted = self.by_code[forecast.predicted]
+    def word(self, reason: dict[str, Any], class_code: str, fact: str = "") -> WordedReason:
+        predicted = self.by_code[class_code]
         counts, shift = reason["counts"], reason["shift"]
         matching, support = counts[predicted.index], sum(counts)
         adverse, risk_shift = self.risk(counts), self.risk(shift)
@@ -241,7 +241,28 @@ class Wording:
         )
 
     def _fact(self, reason: dict[str, Any], forecast: Forecast) -> str:
-        fact = self._own_fact(reason, forecast)
+        value = forecast.inputs.get(reason["attribute"])
+        return self.in_context(self.statement(reason["attribute"], value), reason, value)
+
+    def statement(self, attribute: str | None, value: str | float | None) -> str:
+        """“Major: Law”, or “Competition score is 4”."""
+        if attribute is None:
+            return gettext(
+                "No attribute told the %(subjects)s apart, so this is the base rate."
+            ) % {"subjects": self._subjects}
+        label = self.labels[attribute]
+        if value is None:
+            return gettext("%(label)s is not known") % {"label": label}
+        if isinstance(value, str):
+            shown = self.study.shown_value(attribute, value)
+            return gettext("%(label)s: %(value)s") % {"label": label, "value": shown}
+        return gettext("%(label)s is %(value)s") % {"label": label, "value": number(value)}
+
+    def in_context(self, statement: str, reason: dict[str, Any], value: object) -> str:
+        """The statement as a sentence. Of the value, only being missing or zero matters here."""
+        if reason["attribute"] is None:
+            return statement
+        fact = self._with_test(statement, reason, value)
         if "aside" not in reason:
             return fact
         return gettext("%(fact)s This counts on a side branch, for %(part)s of the forecast.") % {
@@ -249,22 +270,8 @@ class Wording:
             "fact": fact,
         }
 
-    def _own_fact(self, reason: dict[str, Any], forecast: Forecast) -> str:
-        value = forecast.inputs.get(reason["attribute"])
-        if reason["attribute"] is None:
-            return gettext(
-                "No attribute told the %(subjects)s apart, so this is the base rate."
-            ) % {"subjects": self._subjects}
-        label, test = self.labels[reason["attribute"]], reason["test"]
-        if value is None:
-            fact = gettext("%(label)s is not known") % {"label": label}
-        elif isinstance(value, str):
-            fact = gettext("%(label)s: %(value)s") % {
-                "label": label,
-                "value": self.study.shown_value(reason["attribute"], value),
-            }
-        else:
-            fact = gettext("%(label)s is %(value)s") % {"label": label, "value": number(value)}
+    def _with_test(self, fact: str, reason: dict[str, Any], value: object) -> str:
+        test = reason["test"]
         if value is None and reason.get("blended"):
             return gettext(
                 "%(fact)s, so the forecast blends the groups that it would have told apart."
@@ -322,7 +329,7 @@ def how_tested(figures: dict[str, Any], study: Study) -> str:
 
 def verdict(wording: Wording) -> str:
     """How far the model can be trusted, in a sentence or two."""
-    if not (figures := wording.model.evaluation):
+    if not (figures := wording.model.headline):
         return ""
     base_rate, (low, high) = figures["base_rate"], figures["accuracy_interval"]
     return gettext(

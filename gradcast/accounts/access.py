@@ -4,11 +4,12 @@ Which students they then reach is `Student.objects.visible_to`.
 """
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from operator import attrgetter
 from typing import Any, cast
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import CharField
 from django.http import HttpRequest, HttpResponseBase
 from django.utils import translation
 from django.utils.translation import gettext, gettext_lazy
@@ -16,6 +17,7 @@ from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
 
 from gradcast.accounts.models import Account, Token
+from gradcast.prepared import Prepared, Slot
 
 View = Callable[..., HttpResponseBase]
 
@@ -67,11 +69,15 @@ class IsOffice(IsFullAdmin):
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
-    def authenticate_credentials(self, key: str) -> tuple[Account, Token]:
-        tokens = Token.objects.select_related("account").filter(account__is_active=True)
-        token = tokens.filter(digest=Token.digest_of(key)).first()
-        if token is None:
-            raise exceptions.AuthenticationFailed(gettext("This token is not valid."))
-        if token.account.language:
-            translation.activate(token.account.language)
-        return token.account, token
+    def authenticate_credentials(self, key: str) -> tuple[Account, None]:
+        for account in _holder().instances(digest=Token.digest_of(key)):
+            if account.language:
+                translation.activate(account.language)
+            return account, None
+        raise exceptions.AuthenticationFailed(gettext("This token is not valid."))
+
+
+@cache
+def _holder() -> Prepared:
+    active = Account.objects.filter(is_active=True).order_by()
+    return Prepared(active.filter(tokens__digest=Slot("digest", CharField())))

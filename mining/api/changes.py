@@ -1,6 +1,7 @@
 """The feed by which a client keeps a copy of the forecasts in step."""
 
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import Q
@@ -11,16 +12,15 @@ from rest_framework.response import Response
 
 from gradcast.accounts.access import account_of
 from gradcast.accounts.models import Account
+from gradcast.api.paging import Paging, window_on
 from gradcast.installation import Installation
+from gradcast.memory import Memory, current_memory
 from graduates.models.students import of_visible_students
-from mining.api.forecasts import (
-    ForecastSerializer,
-    StudySerializer,
-    numbered,
-    study_asked_for,
-    with_parameter_in_links,
-)
+from mining.api.forecast_json import Row, as_rows, shown
+from mining.api.forecasts import ForecastSerializer, with_parameter_in_links
+from mining.api.pulls import ORDER, StudySerializer
 from mining.models import Forecast
+from mining.studies import study_named
 
 _BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -59,7 +59,6 @@ class ChangeViewSet(viewsets.GenericViewSet):
     queryset = Forecast.objects.none()
     permission_classes = [permissions.IsAuthenticated]
     serializer_class = ForecastSerializer
-    paged_by = "student_id"
 
     @extend_schema(parameters=[ChangesQuerySerializer], responses=ChangesSerializer)
     def list(self, request: Request) -> Response:
@@ -67,6 +66,7 @@ class ChangeViewSet(viewsets.GenericViewSet):
         query = ChangesQuerySerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
         account, since = account_of(request), query.validated_data.get("since")
+        memory = current_memory()
         # Read before the rows: whatever changes meanwhile then comes again in the next pull.
         clock = Installation.objects.first() or Installation()
         as_of = query.validated_data.get("as_of") or clock.changed_at or _BEGINNING
@@ -74,32 +74,33 @@ class ChangeViewSet(viewsets.GenericViewSet):
         if since and "as_of" in query.validated_data:
             is_reset = "reset" in request.query_params  # As the pull's first page decided.
 
-        study = study_asked_for(request)
+        study = study_named(query.validated_data["study"])
         if is_reset:
             rows = study.current_forecasts(account)
         else:
             changed = Q(made_at__gt=since) | Q(withdrawn_at__gt=since)
             rows = of_visible_students(Forecast.objects.filter(changed, study=study.name), account)
-        response = self.get_paginated_response(
-            self._changes(self.paginate_queryset(numbered(rows)))
-        )
+        paging, listed = Paging(), as_rows(rows, "withdrawn_at")
+        page = paging.paginate(request, window_on(listed, ORDER), itemgetter(0))
+        response = paging.get_paginated_response(_changes(page, account, memory))
         stamp = as_of.astimezone(UTC).isoformat().replace("+00:00", "Z")
         response.data = {"as_of": stamp, "reset": is_reset, **response.data}
         if is_reset:
             with_parameter_in_links(response, "reset", "true")
         return with_parameter_in_links(response, "as_of", stamp)
 
-    def _changes(self, page: Any) -> Any:
-        shown = self.get_serializer()
-        return [
-            {
-                "student_id": each.number,
-                "changed_at": each.withdrawn_at or each.made_at,
-                "withdrawn": bool(each.withdrawn_at),
-                "forecast": None if each.withdrawn_at else shown.to_representation(each),
-            }
-            for each in page
-        ]
+
+def _changes(page: list[Row], account: Account, memory: Memory) -> list[dict[str, Any]]:
+    forecasts = iter(shown((row for row in page if not row[-1]), account, memory))
+    return [
+        {
+            "student_id": number,
+            "changed_at": withdrawn_at or made_at,
+            "withdrawn": bool(withdrawn_at),
+            "forecast": None if withdrawn_at else next(forecasts),
+        }
+        for _, number, _, _, _, made_at, *_, withdrawn_at in page
+    ]
 
 
 def _must_start_again(clock: Installation, account: Account, since: datetime) -> bool:

@@ -31,6 +31,12 @@ class ModelSerializer(serializers.ModelSerializer):
         ]
 
 
+class ListedModelSerializer(ModelSerializer):
+    evaluation = serializers.JSONField(
+        source="headline", help_text="Without the curves and `groups`, which a single model has."
+    )
+
+
 def tree_and_rules(model: TrainedModel) -> dict[str, Any]:
     """An ensemble has neither."""
     if not model.is_tree:
@@ -52,6 +58,9 @@ class ModelViewSet(viewsets.ReadOnlyModelViewSet):
     def get_queryset(self) -> QuerySet[TrainedModel]:
         models = TrainedModel.objects.visible_to(account_of(self.request)).light()
         return models.filter(lead=None) if self.action == "list" else models
+
+    def get_serializer_class(self) -> type[ModelSerializer]:
+        return ListedModelSerializer if self.action == "list" else ModelSerializer
 
     def get_permissions(self) -> list[Any]:
         # A tree's counts can be subtracted down to single students' outcomes.

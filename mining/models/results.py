@@ -23,6 +23,17 @@ TABLE_STUDY = "table"
 GRADUATION_STUDY = "graduation"
 CURRICULUM_STUDY = "curriculum"
 DEFAULT_ALGORITHM = "corr-id3"
+_CURVES = ("roc", "pr", "calibration")
+
+
+def headline_of(evaluation: dict[str, Any]) -> dict[str, Any]:
+    headline = {name: figure for name, figure in evaluation.items() if name != "groups"}
+    if "per_class" in headline:
+        headline["per_class"] = [
+            {name: figure for name, figure in each.items() if name not in _CURVES}
+            for each in headline["per_class"]
+        ]
+    return headline
 
 
 class UploadedTable(models.Model):
@@ -119,7 +130,7 @@ class Comparison(StudyResult):
 
 class TrainedModelQuerySet(StudyResultQuerySet):
     def light(self) -> Self:
-        return self.defer("predictor", "profile", "rate_backtest")
+        return self.defer("predictor", "profile", "rate_backtest", "evaluation")
 
     def published(self, study: str = DEFAULT_STUDY) -> "TrainedModel | None":
         return self.filter(study=study, is_published=True).first()
@@ -140,6 +151,8 @@ class TrainedModel(StudyResult):
     importances = models.JSONField()
     # Empty for a tree that only restates a formula.
     evaluation = models.JSONField()
+    # The same without its curves and groups, which are nearly all of its size.
+    headline = models.JSONField(default=dict)
     findings = models.JSONField(default=dict)
     sweep = models.JSONField(null=True)
     # How far expected rates missed in the backtest. See mining.learners.final_rates.
@@ -173,7 +186,7 @@ class TrainedModel(StudyResult):
     @property
     def is_weak(self) -> bool:
         """Tested, and found no better than the base rate."""
-        return bool(self.evaluation) and not self.beats_base_rate
+        return bool(self.headline) and not self.beats_base_rate
 
     @property
     def stage(self) -> int:
@@ -186,9 +199,7 @@ class TrainedModel(StudyResult):
 
     def by_term(self) -> list[dict[str, Any]]:
         """Held-out figures for each stage of its training. Empty for a study without stages."""
-        stages = (
-            self.family().values_list("pk", "options__term", "evaluation") if self.stage else []
-        )
+        stages = self.family().values_list("pk", "options__term", "headline") if self.stage else []
         return [
             {"term": term, "model": pk, "auc": figures["per_class"][0]["auc"] or 0.5}
             | {name: figures[name] for name in ("rows", "accuracy", "log_loss", "beats_base_rate")}
@@ -206,7 +217,7 @@ class TrainedModel(StudyResult):
 
     @property
     def beats_base_rate(self) -> bool:
-        return bool(self.evaluation.get("beats_base_rate"))
+        return bool(self.headline.get("beats_base_rate"))
 
     @property
     def adjustments(self) -> dict[str, float]:

@@ -152,8 +152,8 @@ class HindsightReport(Report):
 def _learnt_by(model: TrainedModel) -> Q:
     if model.caveat:
         return Q()
-    if "trained_cohorts" in model.evaluation:
-        return Q(student__cohort__in=model.evaluation["trained_cohorts"])
+    if "trained_cohorts" in model.headline:
+        return Q(student__cohort__in=model.headline["trained_cohorts"])
     # A model that does not say: the cohorts that the calendar had closed.
     return Q(student__cohort__lt=model.created_at.year)
 

@@ -62,7 +62,9 @@ def _graduation(student: Student) -> dict[str, Any] | None:
         .first()
     )
     return (
-        _shown(forecast) | {"is_warned": is_warned(forecast, forecast.model)} if forecast else None
+        _shown(forecast) | {"is_warned": is_warned(forecast.risk, forecast.model)}
+        if forecast
+        else None
     )
 
 

@@ -8,6 +8,7 @@ from mining.learners import LEARNER_NAMES
 from mining.models import Comparison, Forecast, TrainedModel
 from mining.tree_export import export_model
 from mining.trial import trial_forecast
+from mining.wording import Wording
 from tests.actions import THIS_YEAR, bring, bring_history, command, finish_runs, train
 
 
@@ -28,6 +29,11 @@ def test_each_algorithm_forecasts_with_true_reasons_and_shows_its_pages(cast, al
         assert [forecast["probabilities"][code] for code in model.classes] == pytest.approx(chances)
     assert listed[1]["reasons"][0]["text"].startswith("Professional course average is 55")
     assert any("is not known" in reason["text"] for reason in listed[4]["reasons"])
+    for_office = cast.admin.api.get("/api/v1/forecasts/").json()["results"]
+    assert [[reason["text"] for reason in each["reasons"]] for each in for_office] == [
+        [reason.text for reason in Wording(model).reasons(each)]
+        for each in Forecast.objects.order_by("student")
+    ]
 
     students = [each.student.get_absolute_url() for each in Forecast.objects.all()]
     page = model.get_absolute_url()

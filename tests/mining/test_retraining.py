@@ -87,7 +87,7 @@ def test_without_enough_unseen_students_it_is_not(published):
     assert "neither has seen: 49." in notes
 
     bring_cohort(2)
-    TrainedModel.objects.update(evaluation={})
+    TrainedModel.objects.update(headline={})
     model, notes = retrain()
     assert not model.is_published
     assert "does not say which cohorts" in notes

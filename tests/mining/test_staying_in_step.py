@@ -1,8 +1,15 @@
-from datetime import date
+import json
+from datetime import date, timedelta
 
 import pytest
+from django.utils import timezone
 
+from employment.models import OutcomeClass
+from gradcast.database import writing_records
+from gradcast.errors import RefusalError
+from gradcast.models import Account
 from gradcast.runs.daily import start_daily_jobs
+from graduates.changes import announce_everyone
 from graduates.models import Cohort
 from mining.jobs import publishing_job
 from tests.actions import THIS_YEAR, act, bring, finish_runs, student, tell, train, undo
@@ -113,3 +120,69 @@ def test_a_pull_that_a_publish_interrupts_is_all_of_one_model(cast):
     assert [row["student_id"] for row in rows] == ["N1", "N3"]
     train()
     assert cast.robot.api.get(f"/api/v1/forecasts/?model={old.pk}").status_code == 409
+
+
+def stream(person, query=""):
+    return person.api.get(f"/api/v1/forecasts/?stream=true&{query}").streaming_content
+
+
+def test_a_stream_is_the_pages_in_one_answer_even_across_a_publish(cast, monkeypatch):
+    monkeypatch.setattr("mining.api.forecasts._STREAMED_AT_ONCE", 1)
+    assert json.loads(b"".join(stream(cast.robot)))["results"] == []
+    train()
+    for person, query in (cast.owner, ""), (cast.robot, "min_risk=0.5"), (cast.robot, ""):
+        page = person.api.get(f"/api/v1/forecasts/?{query}").json()
+        assert json.loads(b"".join(stream(person, query))) == page
+
+    parts = stream(cast.robot)
+    begun = next(parts) + next(parts)
+    train(algorithm="id3")
+    lines = (begun + b"".join(parts)).splitlines()
+    assert [json.loads(line.rstrip(b",")) for line in lines[1:-1]] == page["results"]
+
+
+def test_a_stream_that_two_publishes_overtake_is_left_unfinished(cast, monkeypatch):
+    monkeypatch.setattr("mining.api.forecasts._STREAMED_AT_ONCE", 1)
+    train()
+    parts = stream(cast.robot)
+    train()
+    train()
+    with pytest.raises(RefusalError, match="Start again"):
+        list(parts)
+
+
+def test_pages_lead_forward_and_back(cast):
+    train()
+    for path in "/api/v1/forecasts/?page_size=1", "/api/v1/graduates/?page_size=50":
+        forward = list(pages(cast.robot, path))
+        back = [forward[-1]]
+        while back[0]["previous"]:
+            back.insert(0, cast.robot.api.get(back[0]["previous"]).json())
+        assert len(forward) > 2
+        assert back == forward
+
+
+def test_nothing_remembered_outlives_what_it_came_from(cast, monkeypatch):
+    def read(person):
+        rows = person.api.get("/api/v1/forecasts/").json()["results"]
+        return {each["student_id"]: each["reasons"][0]["text"] for each in rows}
+
+    train()
+    tell(cast.admin, "N2", "70")
+    assert (list(read(cast.robot)), list(read(cast.dean))) == (
+        ["N1", "N2", "N3", "N4"],
+        ["N1", "N3"],
+    )
+    cast.dean.account.limit_to([])
+    assert read(cast.dean) == {}
+
+    with writing_records():
+        OutcomeClass.objects.filter(code="Large enterprise").update(name="Big firms")
+        announce_everyone()
+    assert "“Big firms”" in read(cast.robot)["N1"]
+    Account.objects.filter(username="robot").update(language="zh-hans")
+    assert "专业课" in read(cast.robot)["N1"]
+
+    later = timezone.now() + timedelta(days=800)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    assert "N2" not in read(cast.robot)

@@ -45,7 +45,7 @@ def test_a_call_that_nobody_answered_is_no_contact_and_a_mistake_can_be_deleted(
 def test_without_a_usable_model_it_goes_by_failed_courses_and_says_so(cast, has_weak_model):
     if has_weak_model:
         model = train()
-        TrainedModel.objects.update(evaluation=model.evaluation | {"beats_base_rate": False})
+        TrainedModel.objects.update(headline=model.headline | {"beats_base_rate": False})
     bring("grades", "student_id,course_code,score\nN3,C1,40\nN3,C2,40\nN4,C1,40\nN1,C1,90")
     talk_to(cast.admin, "N1")
     assert week(cast) == ["N3", "N4", "N2", "N1"]

@@ -19,6 +19,7 @@ from gradcast.installation import make_ready
 from gradcast.models import Account, Import
 from mining.jobs import publishing_job
 from mining.models import Listing, TrainedModel
+from mining.models.results import headline_of
 from tests.actions import command, exported, logged, student, undo
 
 RELEASED = json.loads(gzip.decompress(Path(__file__).with_name("first.json.gz").read_bytes()))
@@ -67,6 +68,8 @@ def test_what_the_first_release_stored_opens_whole(upgraded):
     assert decrypt_text(student("DEMO2027000001").id_card) == "99010120050101123X"
 
     assert Listing.objects.count() == 150
+    for model in TrainedModel.objects.all():
+        assert model.headline == headline_of(model.evaluation) != model.evaluation
     assert Outcome.objects.get(source="admin").student.number == "DEMO2027000001"
     assert logged("Revealed ID numbers") == [("admin", "DEMO2027000001")]
     pages = ["/", "/week/", "/office/audit/", "/runs/", "/reports/", "/reports/expected/"]
