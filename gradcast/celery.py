@@ -68,15 +68,27 @@ def execute_run(run_id: int) -> None:
         connections.close_all()
 
 
+@app.task(name="gradcast.help_with")
+def help_with_run(parcel_id: int) -> None:
+    from gradcast.runs.sharing import help_with
+
+    try:
+        help_with(parcel_id)
+    finally:
+        connections.close_all()
+
+
 @app.task(name="gradcast.sweep_runs")
 def sweep_runs() -> None:
     """Never raises: whatever fails is tried again by the next sweep."""
     from gradcast.monitoring.signs import SCHEDULER, note_alive
     from gradcast.runs.daily import start_daily_jobs
     from gradcast.runs.queue import sweep
+    from gradcast.runs.sharing import delete_forsaken_parcels
 
     try:
         sweep()
+        delete_forsaken_parcels()
         start_daily_jobs()
         note_alive(SCHEDULER)
     except Exception:

@@ -5,7 +5,7 @@ from gradcast.audit import AuditEntry
 from gradcast.importing.models import BadRows, Import, ImportFile, ImportStep, Layout
 from gradcast.installation import Installation
 from gradcast.monitoring.signs import Sign
-from gradcast.runs.models import Run
+from gradcast.runs.models import Parcel, Piece, Run
 
 __all__ = [
     "Account",
@@ -16,6 +16,8 @@ __all__ = [
     "ImportStep",
     "Installation",
     "Layout",
+    "Parcel",
+    "Piece",
     "Run",
     "Sign",
     "Token",

@@ -75,6 +75,8 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")
 RUN_LEASE_SECONDS = env.float("GRADCAST_LEASE_SECONDS", 45)
+# Folds that would take less than this are not worth sending to other workers.
+SHARED_FROM_SECONDS = env.float("GRADCAST_SHARED_FROM_SECONDS", 3)
 
 INSTALLED_APPS = [
     "gradcast",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from gradcast.errors import RefusalError
 from gradcast.installation import is_synthetic
 from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work
+from gradcast.runs.sharing import share_out
 from mining.forecasting import make_published
 from mining.learners import make_learner
 from mining.learners.comparison import compare
@@ -116,6 +118,7 @@ def learn(
             folds=study.folds,
             on_progress=_progress(work, progress + share / 4, progress + share, testing),
             on_held_out=held_out.append,
+            spread=partial(share_out, work),
         )
     )
     if on_held_out and held_out:
@@ -178,6 +181,7 @@ def compare_algorithms(
         cohorts=table.cohorts,
         together=table.together,
         on_progress=_progress(work, 0.1, 0.95, Phrase("Testing each algorithm on the same folds")),
+        spread=partial(share_out, work),
     )
     with work.committing():
         comparison = Comparison.objects.create(

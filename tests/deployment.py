@@ -59,7 +59,7 @@ class Deployment:
         self.start("serve", self.command_line("serve", "--port", self.port, *options))
         wait_until(lambda: is_listening(self.port), "the server", seconds=180)
 
-    def start_services(self, *services: str) -> None:
+    def start_services(self, *services: str, options: str = "") -> None:
         """Run services with docker-compose.yml's own commands, each with a folder of its own.
 
         A second copy of one is named as in "worker 2".
@@ -70,7 +70,7 @@ class Deployment:
         for service in services:
             line = declared[service.split()[0]]["command"]
             line = line.replace("0.0.0.0:8000", f"127.0.0.1:{self.port}")
-            command = [sys.executable, "-m", *shlex.split(line)]
+            command = [sys.executable, "-m", *shlex.split(f"{line} {options}")]
             self.start(service, command, GRADCAST_HOME=str(self.home / service))
         if "web" in services:
             wait_until(lambda: is_listening(self.port), "the web service")

@@ -18,7 +18,7 @@ class RunSerializer(serializers.ModelSerializer):
         model = Run
         fields = read_only_fields = [
             *("id", "title", "state", "progress", "step", "result", "error", "attempts"),
-            *("owner", "created_at", "started_at", "ended_at"),
+            *("owner", "created_at", "started_at", "ended_at", "pieces_by_others"),
         ]
 
 

@@ -46,6 +46,9 @@ class Run(models.Model):
 
     attempts = models.PositiveSmallIntegerField(default=0)
     max_attempts = models.PositiveSmallIntegerField(default=3)
+    pieces_by_others = models.PositiveIntegerField(
+        default=0, help_text="How many of its folds other workers fitted."
+    )
     # While running, when the worker is taken for dead; while queued, when to wake one again.
     lease_until = models.DateTimeField()
 
@@ -90,6 +93,27 @@ class Run(models.Model):
         if self.started_at and self.ended_at:
             return (self.ended_at - self.started_at).total_seconds()
         return None
+
+
+class Parcel(models.Model):
+    """What another worker needs to help with a run, encrypted. See gradcast.runs.sharing."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=200)
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.kind
+
+
+class Piece(models.Model):
+    parcel = models.ForeignKey(Parcel, models.CASCADE, related_name="pieces")
+    number = models.PositiveIntegerField()
+    is_taken = models.BooleanField(default=False)
+    result = models.BinaryField(null=True)
+
+    def __str__(self) -> str:
+        return str(self.number)
 
 
 def fresh_lease() -> datetime:

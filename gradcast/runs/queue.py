@@ -95,15 +95,20 @@ def _start_unless_repeated(run: Run) -> None:
 
 
 def wake_worker(run_id: int) -> None:
-    from gradcast.celery import app, execute_run
+    send_task("gradcast.execute_run", run_id)
+
+
+def send_task(name: str, key: int, times: int = 1) -> None:
+    from gradcast.celery import app
 
     try:
         impatient = {"max_retries": 0, "socket_timeout": 2}
         with app.connection_for_write(transport_options=impatient) as broker:
-            execute_run.apply_async([run_id], connection=broker)
+            for _ in range(times):
+                app.tasks[name].apply_async([key], connection=broker)
     except Exception as error:
-        # Whatever is wrong with the broker, the run is stored and the sweep will wake it.
-        logger.warning("Run %s waits: the broker cannot be reached (%s).", run_id, error)
+        # Whatever is wrong with the broker, a run is stored and the sweep will wake it.
+        logger.warning("%s(%s) is not sent: the broker cannot be reached (%s).", name, key, error)
 
 
 def cancel(run: Run) -> None:

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mining.learners.convergence import loss_by_splits
 from mining.learners.evaluation import Examination, Progress, progress_counter
-from mining.learners.folds import Split, stratified_folds
+from mining.learners.folds import stratified_folds
 from mining.learners.intervals import mean_interval
 from mining.learners.metrics import row_losses
-from mining.learners.tree import Tree
+from mining.learners.sitting import Paper, Sitting, Spread, in_turn
 
 SAMPLE_SIZES = 5
 
@@ -25,6 +24,7 @@ def compare(
     together: pd.Series | None = None,
     seed: int = 0,
     on_progress: Progress | None = None,
+    spread: Spread = in_turn,
 ) -> dict[str, Any]:
     """Return a result for each learner, in the order given, as JSON. Arguments are `evaluate`'s."""
     if not learners:
@@ -34,8 +34,10 @@ def compare(
     advance = progress_counter(on_progress, len(learners) * (len(exam.splits) + len(samples)))
     results, losses = [], []
     for name, learner in learners.items():
-        timed = _time(exam, learner, samples, advance)
-        judged, forecast = _judge(exam, learner, advance)
+        sitting = exam.sitting(learner, with_convergence=True)
+        timed = _time(sitting, samples, advance)
+        evaluation, forecast, papers = exam.sit(sitting, spread, advance)
+        judged = {"evaluation": evaluation, "convergence": _pooled(papers)}
         results.append({"name": name, **judged, **timed})
         losses.append(row_losses(exam.answers, forecast))
     best = min(losses, key=lambda each: each.mean())
@@ -52,35 +54,22 @@ def _growing_samples(actual: np.ndarray, seed: int) -> list[np.ndarray]:
 
 
 def _time(
-    exam: Examination, learner: Any, samples: list[np.ndarray], advance: Callable[[], None]
+    sitting: Sitting, samples: list[np.ndarray], advance: Callable[[], None]
 ) -> dict[str, Any]:
-    exam.timed_fit(learner, samples[0])  # loading and compiling are not the learner's time
+    sitting.timed_fit(samples[0])  # loading and compiling are not the learner's time
     times = []
     for sample in samples:
-        model, seconds = exam.timed_fit(learner, sample)
+        model, seconds = sitting.timed_fit(sample)
         times.append([len(sample), seconds])
         advance()
     leaves = int(model.get_n_leaves()) if hasattr(model, "get_n_leaves") else None
     return {"times": times, "leaves": leaves}
 
 
-def _judge(
-    exam: Examination, learner: Any, advance: Callable[[], None]
-) -> tuple[dict[str, Any], np.ndarray]:
-    curves = []
-
-    def after_fold(model: Any, split: Split) -> None:
-        if isinstance(getattr(model, "tree_", None), Tree):
-            curves.append(loss_by_splits(model.tree_, *exam.rows(split.test)))
-        advance()
-
-    evaluation, forecast = exam.sit(learner, after_fold)
-    convergence = _pooled(curves, [len(split.test) for split in exam.splits]) if curves else []
-    return {"evaluation": evaluation, "convergence": convergence}, forecast
-
-
-def _pooled(curves: list[list[float]], rows: list[int]) -> list[float]:
+def _pooled(papers: list[Paper]) -> list[float]:
     """Average the folds' curves. A tree that has run out of splits keeps its last loss."""
-    length = max(map(len, curves))
+    curves, rows = [each.convergence for each in papers], [len(each.forecast) for each in papers]
+    if not (length := max(map(len, curves))):
+        return []
     padded = [np.pad(curve, (0, length - len(curve)), mode="edge") for curve in curves]
     return np.average(padded, axis=0, weights=rows).tolist()

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from mining.learners.encoding import encode_labels
 from mining.learners.folds import Split, splits_of, stratified_folds
 from mining.learners.metrics import cohort_figures, group_figures, held_out_figures
 from mining.learners.shrinkage import LOWEST_PROBABILITY
+from mining.learners.sitting import Paper, Sitting, Spread, in_turn
 
 SMALL_TABLE_ROWS = 5_000  # below this, ten folds are cheap and five would understate the model
 MAX_TESTED_COHORTS = 5
@@ -35,6 +35,7 @@ def evaluate(
     folds: int | None = None,
     on_progress: Progress | None = None,
     on_held_out: Callable[[pd.DataFrame], None] | None = None,
+    spread: Spread = in_turn,
 ) -> dict[str, Any]:
     """Return held-out figures as JSON: a backtest where cohorts allow, else cross-validation.
 
@@ -42,13 +43,14 @@ def evaluate(
     each of its columns, such as gender, only divides up the errors. `on_progress(done, total)` is
     called before the first fit and after each one, and may raise to cancel. `on_held_out` is given
     the tested rows' chances, a column for each class. Rows with one value of `together`, such as
-    an employer's years, are never on both sides of a fold.
+    an employer's years, are never on both sides of a fold. `spread` may have other processes fit
+    some of the folds.
     """
     if groups is not None and len(groups) != len(frame):
         raise ValueError("The groups must have one entry for every row.")
     exam = Examination(frame, labels, cohorts, seed, folds, together)
     advance = progress_counter(on_progress, len(exam.splits))
-    figures, forecast = exam.sit(learner, lambda model, split: advance())
+    figures, forecast, _ = exam.sit(exam.sitting(learner), spread, advance)
     if on_held_out:
         on_held_out(pd.DataFrame(forecast, frame.index[exam.tested], exam.classes.tolist()))
     if groups is not None:
@@ -89,44 +91,34 @@ class Examination:
         self.tested = np.concatenate([split.test for split in self.splits])
         self.answers = self.actual[self.tested]
 
-    def rows(self, positions: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
-        """Return some rows with their own labels, since a learner's parameter may name a class."""
-        return self.frame.iloc[positions], self.classes[self.actual[positions]]
-
-    def timed_fit(self, learner: Any, positions: np.ndarray) -> tuple[Any, float]:
-        model, (frame, labels) = clone(learner), self.rows(positions)
-        started = time.perf_counter()
-        model.fit(frame, labels)
-        return model, time.perf_counter() - started
+    def sitting(self, learner: Any, with_convergence: bool = False) -> Sitting:
+        return Sitting(
+            learner, self.frame, self.classes, self.actual, self.splits, with_convergence
+        )
 
     def sit(
-        self, learner: Any, after_fold: Callable[[Any, Split], None]
-    ) -> tuple[dict[str, Any], np.ndarray]:
-        """Return the learner's figures, and its forecast for the `tested` rows."""
-        started = time.perf_counter()
-        forecasts, timings = [], []
-        for split in self.splits:
-            model, seconds = self.timed_fit(learner, split.train)
-            forecasts.append(self._forecast(model, split))
-            timings.append(seconds)
-            after_fold(model, split)
+        self, sitting: Sitting, spread: Spread, after_fold: Callable[[], None]
+    ) -> tuple[dict[str, Any], np.ndarray, list[Paper]]:
+        """Return the figures, the forecast for the `tested` rows, and each fold's paper."""
+        started, handed_in = time.perf_counter(), {}
+        for fold, packed in spread(sitting):
+            handed_in[fold] = Paper.unpack(packed)
+            after_fold()
+        papers = [handed_in[fold] for fold in range(len(self.splits))]
+        forecasts = [_floored(each.forecast) for each in papers]
         forecast = np.vstack(forecasts)
         base_rate = np.vstack([self._base_rate(split) for split in self.splits])
-        return {
+        figures = {
             "method": "backtest" if self.backtest else "cross-validation",
             "folds": len(self.splits),
             "tested_cohorts": list(self.backtest),
             **held_out_figures(self.classes.tolist(), self.answers, forecast, base_rate),
             "by_cohort": self._by_cohort(forecasts) if self.backtest else [],
-            "fit_seconds": float(np.median(timings)),  # the first fit may also compile
+            # The median, since the first fit may also compile.
+            "fit_seconds": float(np.median([each.seconds for each in papers])),
             "seconds": time.perf_counter() - started,
-        }, forecast
-
-    def _forecast(self, model: Any, split: Split) -> np.ndarray:
-        forecast = np.zeros((len(split.test), len(self.classes)))
-        known = self.classes.searchsorted(model.classes_)
-        forecast[:, known] = model.predict_proba(self.frame.iloc[split.test])
-        return _floored(forecast)
+        }
+        return figures, forecast, papers
 
     def _base_rate(self, split: Split) -> np.ndarray:
         counts = np.bincount(self.actual[split.train], minlength=len(self.classes))
