@@ -1,5 +1,7 @@
 """The `gradcast` command, which is also `manage.py`."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -7,6 +9,9 @@ from gradcast.home import data_folder
 
 
 def main() -> None:
+    # Looking for garbage among the libraries, as they load and at exit, is a fifth of a command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "gradcast.settings")
     if sys.argv[1:2] == ["serve"] and "--demo" in sys.argv:
         _point_at_demo_folder()

@@ -71,7 +71,7 @@ def rows_of(ids: list[int], wording: Wording | None) -> list[StudentRow]:
     ]
 
 
-def list_sheet(ids: list[int], wording: Wording | None) -> Sheet:
+def list_sheet(ids: list[int], wording: Wording | None, *, with_notes: bool) -> Sheet:
     headers = [
         *(pgettext("column", "student_id"), pgettext("column", "name")),
         *(pgettext("column", "major"), pgettext("column", "cohort"), pgettext("column", "status")),
@@ -83,6 +83,7 @@ def list_sheet(ids: list[int], wording: Wording | None) -> Sheet:
         headers += [pgettext("column", "warning")] * bool(wording.warnings)
     forecast_width = len(headers) - 5
     headers += [pgettext("column", "last_contact_on"), pgettext("column", "next_step_on")]
+    headers += [pgettext("column", "next_step")] * with_notes
 
     def cells(row: StudentRow) -> list[Any]:
         student, forecast = row.student, row.forecast
@@ -96,6 +97,7 @@ def list_sheet(ids: list[int], wording: Wording | None) -> Sheet:
             *(student.cohort_id, row.status and _class_cell(row.status.code)),
             *told[:forecast_width],
             *(row.case.last_contact_on, row.case.next_step_on),
+            *[row.case.next_step] * with_notes,
         ]
 
     def parts() -> Iterator[pd.DataFrame]:

@@ -98,6 +98,10 @@ class Importer:
         """The stored records, in parts that have the columns of `export_headers`."""
         raise NotImplementedError
 
+    def count_exported(self, cohort: int | None) -> int:
+        """0 for a kind that is never large."""
+        return 0
+
 
 def importer_for(kind: str, account: Account | None = None) -> Importer:
     if kind not in settings.IMPORTERS:

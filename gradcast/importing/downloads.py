@@ -28,7 +28,8 @@ def export_sheet(
     )
     audit(account, gettext_noop("Exported records"), detail)
     headers = list(_shown_headers(importer).values()) if translated else fields
-    return Sheet(kind, headers, (part[fields] for part in importer.export(cohort)))
+    parts = (part[fields] for part in importer.export(cohort))
+    return Sheet(kind, headers, parts, count=lambda: importer.count_exported(cohort))
 
 
 def _shown_headers(importer: Importer) -> dict[str, str]:

@@ -4,7 +4,7 @@ import csv
 import io
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -33,6 +33,8 @@ class Sheet:
     text_columns: Sequence[str] = ()
     choices: dict[str, list[str]] = field(default_factory=dict)
     width: int = 18
+    # Counts its rows, so that too many are refused before any is written.
+    count: Callable[[], int] = lambda: 0
 
 
 def csv_chunks(sheet: Sheet) -> Iterator[str]:
@@ -51,6 +53,7 @@ def write_csv(file: IO[bytes], sheet: Sheet) -> None:
 def write_xlsx(file: IO[bytes], *sheets: Sheet) -> None:
     from xlsxwriter import Workbook
 
+    _check_rows(sheets[0].count())
     with Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
         pages = [book.add_worksheet(sheet.name) for sheet in sheets]
         for page, sheet in zip(pages, sheets, strict=True):
@@ -106,19 +109,23 @@ def _write_rows(book: Any, page: Any, sheet: Sheet) -> None:
 
     row = 1
     for part in sheet.parts:
-        if row + len(part) > _XLSX_ROWS + 1:
-            raise RefusalError(
-                Phrase(
-                    "An XLSX sheet holds at most %(most)s rows. Export CSV, or one cohort.",
-                    most=f"{_XLSX_ROWS:,}",
-                )
-            )
+        _check_rows(row - 1 + len(part))
         columns = [each_distinct(values, writer_of).tolist() for _, values in part.items()]
         for cells in zip(*columns, strict=True):
             for column, cell in enumerate(cells):
                 if cell:
                     cell[0](row, column, cell[1], cell[2])
             row += 1
+
+
+def _check_rows(count: int) -> None:
+    if count > _XLSX_ROWS:
+        raise RefusalError(
+            Phrase(
+                "An XLSX sheet holds at most %(most)s rows. Export CSV, or one cohort.",
+                most=f"{_XLSX_ROWS:,}",
+            )
+        )
 
 
 def _add_choices(book: Any, page: Any, sheet: Sheet) -> None:

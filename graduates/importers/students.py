@@ -20,6 +20,7 @@ from gradcast.spelling import fold
 from graduates.changes import announce_students, students_of
 from graduates.importers.cells import StudentNumber
 from graduates.models import Erasure, FormerNumber, Student
+from graduates.models.students import StudentQuerySet
 
 ID_ALIASES = (
     "学号, 学生学号, XH, Stu_id, student number, student no, student code, matriculation number, "
@@ -158,10 +159,18 @@ class StudentRecordsImporter(Importer):
                 )
             )
 
-    def export(self, cohort: int | None) -> Iterator[pd.DataFrame]:
+    def count_exported(self, cohort: int | None) -> int:
+        students = self._exported(cohort)
+        if self.model is Student:
+            return students.count()
+        return int(self.model._default_manager.filter(student__in=students).count())
+
+    def _exported(self, cohort: int | None) -> StudentQuerySet:
         students = Student.objects.visible_to(self.account)
-        students = students.filter(cohort=cohort) if cohort else students
-        ids = list(students.order_by("number").values_list("pk", flat=True))
+        return students.filter(cohort=cohort) if cohort else students
+
+    def export(self, cohort: int | None) -> Iterator[pd.DataFrame]:
+        ids = list(self._exported(cohort).order_by("number").values_list("pk", flat=True))
         for start in range(0, len(ids), _STUDENTS_IN_A_PART):
             yield self.export_part(ids[start : start + _STUDENTS_IN_A_PART])
 

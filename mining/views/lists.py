@@ -42,7 +42,8 @@ def export_list(
     ids = list(students.values_list("pk", flat=True))
     detail = Phrase("Students: %(count)s", count=len(ids))
     audit(account_of(request), gettext_noop("Exported a list of students"), detail)
-    return download("students", file_type, list_sheet(ids, wording))
+    sheet = list_sheet(ids, wording, with_notes=account_of(request).counsels)
+    return download("students", file_type, sheet)
 
 
 @for_office

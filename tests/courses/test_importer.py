@@ -148,3 +148,12 @@ def test_a_formula_without_a_saved_result_is_no_blank():
     said = refusal("grades", data)
     assert "2 | Maths | #UNCALCULATED! | The cell's formula has no saved result" in said
     assert "roster" not in said
+
+
+def test_more_grades_than_a_sheet_holds_are_refused_before_any_is_read(cast, monkeypatch):
+    bring("graduates", "student_id,cohort\nA1,2020\nA2,2021")
+    bring("grades", "student_id,course_code,score\nA1,C1,70\nA1,C2,80\nA2,C1,90")
+    monkeypatch.setattr("gradcast.sheets.writing._XLSX_ROWS", 2)
+    assert cast.admin.api.get("/api/v1/exports/grades/?cohort=2020").status_code == 200
+    monkeypatch.delattr("courses.importer.GradesImporter.export_part")
+    assert "Export CSV" in cast.admin.api.get("/api/v1/exports/grades/").json()["error"]["message"]

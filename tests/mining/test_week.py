@@ -7,7 +7,18 @@ from gradcast.installation import Installation
 from gradcast.models import Account
 from gradcast.runs.daily import start_daily_jobs
 from mining.models import SavedFilter, TrainedModel
-from tests.actions import act, bring, finish_runs, listed, logged, student, talk_to, tell, train
+from tests.actions import (
+    act,
+    bring,
+    downloaded,
+    finish_runs,
+    listed,
+    logged,
+    student,
+    talk_to,
+    tell,
+    train,
+)
 from tests.servers import free_port
 
 pytestmark = pytest.mark.usefixtures("colleges")
@@ -146,3 +157,9 @@ def test_steps_are_audited_and_a_withdrawn_student_s_is_not_due(cast):
     finish_next_step(case=steps_due_by(TODAY).get(), by=cast.owner.account)
     assert logged("Set a next step") == [("owner", "N1"), ("owner", "N3")]
     assert logged("Finished a next step") == [("owner", "N1")]
+
+
+def test_an_export_has_the_next_step_only_for_those_who_counsel(cast):
+    act(cast.owner, "N1", "next-step", next_step="Check the CV", next_step_on=TODAY)
+    for person, may_read in (cast.owner, True), (cast.viewer, False):
+        assert (b"Check the CV" in downloaded(person.browser.get("/week/?export=csv"))) == may_read
