@@ -36,11 +36,11 @@ def fresh_installation(database: str) -> Iterator[Deployment]:
 
 
 def current_installation(**settings: str) -> Deployment:
-    """The one on PostgreSQL that the environment names, for services in folders of their own."""
+    """The one that the environment names. Its keys also reach services in folders of their own."""
     home = Path(os.environ["GRADCAST_HOME"])
     for name in ("secret", "encryption"):
         settings[f"GRADCAST_{name.upper()}_KEY"] = (home / f"{name}.key").read_text()
-    return Deployment(home, DATABASE_URL=os.environ["DATABASE_URL"], **settings)
+    return Deployment(home, DATABASE_URL=os.environ.get("DATABASE_URL", ""), **settings)
 
 
 def measure(site: Deployment, *arguments: object) -> Measure:

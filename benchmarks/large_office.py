@@ -2,7 +2,7 @@
 
 It has the demo's students, spread over 12 colleges and 60 majors, with 40 grades each, a
 counsellor for every 200, an employer for every 10, contacts, submissions, a survey and a snapshot,
-and the demo's postings and partnerships.
+and the demo's postings and partnerships. A tenth of the unplaced have wishes and a search.
 """
 
 import os
@@ -57,7 +57,7 @@ def main(students: int) -> None:
     from mining.curriculum.findings import analysing_job
     from mining.demo.records import synthetic_records
     from mining.jobs import comparison_job, training_job
-    from postings.models import Survey
+    from postings.models import Posting, Search, Survey, Wishes
     from postings.surveys import start_survey
 
     make_ready()
@@ -94,6 +94,11 @@ def main(students: int) -> None:
     for pk in waiting[::50]:
         signed = Submission(student_id=pk, destination=Destination.objects.get(code="10"))
         review.submit(submission=signed, by=counsellor)
+    jobs = list(Posting.objects.values_list("title", flat=True).distinct())
+    for count, pk in enumerate(waiting[::10]):
+        wished, sought = jobs[count % len(jobs)], jobs[count // 7 % len(jobs)]
+        Wishes.objects.create(student_id=pk, work=wished, cities=["", "Beijing"][count % 2])
+        Search.objects.create(student_id=pk, words=f"junior {sought}")
     survey = Survey(name="Where now?", ends_on=today + timedelta(weeks=4))
     start_survey(survey=survey, students=Student.objects.filter(cohort=today.year), by=admin)
     snapshot = Snapshot.objects.create(name="Frozen", cohort=today.year - 1, as_of=today)
