@@ -16,7 +16,7 @@ from django.db import connection
 from django.db.models import F, Field, JSONField, Model, QuerySet
 
 _COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
-_ROWS_THAT_CHANGE_PLANS = 5_000
+_ROWS_THAT_CHANGE_PLANS, _SHARE_THAT_CHANGES_PLANS = 5_000, 0.5
 _ROWS_AT_ONCE = 100_000
 _SQLITE_PARAMETERS = 999  # The lowest limit that a build may have.
 
@@ -79,14 +79,17 @@ def read_columns(queryset: QuerySet[Any], numbers: list[str], texts: list[str]) 
 def insert_frame(model: type[Model], frame: pd.DataFrame) -> None:
     """Insert rows in the frame's order. JSON columns may hold text that is already JSON."""
     _insert(model._meta.db_table, _fields(model, frame), frame)
-    _replan(model, len(frame))
+    replan(model, len(frame), _SHARE_THAT_CHANGES_PLANS)
 
 
-def _replan(model: type[Model], new_rows: int) -> None:
+def replan(model: type[Model], new_rows: int, least_share: float = 0) -> None:
+    """Or the queries that follow are planned for the table as it was, perhaps empty."""
     if connection.vendor == "postgresql" and new_rows >= _ROWS_THAT_CHANGE_PLANS:
-        # Or the queries that follow are planned for the table as it was, perhaps empty.
+        table = connection.ops.quote_name(model._meta.db_table)
         with connection.cursor() as cursor:
-            cursor.execute(f"ANALYZE {connection.ops.quote_name(model._meta.db_table)}")
+            cursor.execute("SELECT reltuples FROM pg_class WHERE oid = %s::regclass", [table])
+            if new_rows >= least_share * cursor.fetchone()[0]:
+                cursor.execute(f"ANALYZE {table}")
 
 
 def copy_rows(rows: QuerySet[Any], model: type[Model], **given: Any) -> None:
@@ -98,7 +101,7 @@ def copy_rows(rows: QuerySet[Any], model: type[Model], **given: Any) -> None:
     columns = ", ".join(quote(str(field.column)) for field in fields)
     with connection.cursor() as cursor:
         cursor.execute(f"INSERT INTO {quote(model._meta.db_table)} ({columns}) {select}", values)
-        _replan(model, cursor.rowcount)
+        replan(model, cursor.rowcount)
 
 
 def update_frame(model: type[Model], frame: pd.DataFrame) -> None:

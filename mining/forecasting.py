@@ -9,7 +9,7 @@ from django.utils.translation import gettext_noop
 from gradcast.accounts.models import Account
 from gradcast.audit import audit
 from gradcast.change_clock import next_change
-from gradcast.frames import copy_rows, each_distinct, insert_frame, objects, with_none
+from gradcast.frames import copy_rows, each_distinct, insert_frame, objects, replan, with_none
 from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work
 from graduates.models import Student
@@ -75,6 +75,8 @@ def refresh_forecasts(model: TrainedModel, students: list[int] | None) -> None:
         if is_many:
             member.drift = drift(member.profile, staged.waiting_values(forecaster.attributes))
             member.save(update_fields=["drift"])
+    if students is None:
+        replan(Forecast, len(stages))  # Every row names a model that the planner has not met.
 
 
 def _forget_opted_out(study: str, students: list[int] | None) -> None:
