@@ -17,6 +17,7 @@ from gradcast.audit import audit
 from gradcast.database import writing_records
 from gradcast.phrases import listed
 from gradcast.spelling import Spellings
+from graduates.changes import Bearing, announce_students
 from graduates.cohort_choice import NO_COHORT, cohort_label
 from graduates.models import Major
 
@@ -123,6 +124,8 @@ def edit_plan(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         with writing_records():
             form.save(years)
+            # A model may have a group's average as an attribute.
+            announce_students(major.students.values_list("pk", flat=True), Bearing.FORECASTS)
             audit(
                 account_of(request),
                 gettext_noop("Changed a major's plan"),

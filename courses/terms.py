@@ -18,7 +18,12 @@ def term_order(term: str) -> tuple[int, ...]:
     numbers = [int(digits) for digits in re.findall(r"\d{1,9}", text)]
     years = [number for number in numbers if number > 1900]
     months = [month for pattern, month in _SEASONS if re.search(pattern, text)]
-    if months and re.search(r"\d{4}\s*[-/–]\s*\d{2,4}", text):
+    is_academic = bool(re.search(r"\d{2}\s*[-/–]\s*\d{2}", text))
+    if months and numbers and not years:
+        # Beside a season, a short number is the year: Fall 23, or the year of study in 大二秋.
+        years = numbers[:1]
+        is_academic |= not re.search(r"\d\d", text)
+    if months and is_academic:
         months = [(months[0] - 9) % 12]  # An academic year starts in autumn.
     return (*years[:1], *months, *(number for number in numbers if number not in years))
 

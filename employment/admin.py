@@ -116,9 +116,10 @@ class EmployerSizeAdmin(CodeAdmin):
 
     @admin.action(description=_("Assume this size where none is reported"))
     def assume(self, request: HttpRequest, sizes: QuerySet[EmployerSize]) -> None:
-        chosen = sizes[0].pk
+        chosen = sizes[0]
         EmployerSize.objects.update(assumed=False)
-        EmployerSize.objects.filter(pk=chosen).update(assumed=True)
+        EmployerSize.objects.filter(pk=chosen.pk).update(assumed=True)
+        self.log_change(request, chosen, [{"changed": {"fields": ["assumed"]}}])
         self.changed(request, set())
 
 

@@ -24,7 +24,7 @@ from gradcast.phrases import Phrase, listed
 from graduates.changes import announce_students
 from graduates.events import record_event
 from graduates.models import Student
-from graduates.models.students import StudentQuerySet, of_visible_students
+from graduates.models.students import COUNTED_STANDINGS, StudentQuerySet, of_visible_students
 
 # Both are generous: they are there to catch a slip of the finger.
 _LONGEST_STUDY_YEARS, _HIGHEST_SALARY = 10, 1_000_000
@@ -77,6 +77,11 @@ def returned() -> QuerySet[Submission]:
         ~Exists(Submission.objects.filter(pk__gt=OuterRef("pk"), **theirs)),
         state=SubmissionState.RETURNED,
     )
+
+
+def to_answer() -> QuerySet[Submission]:
+    """A deferred or withdrawn student's returned outcome waits until they are back."""
+    return returned().filter(student__standing__in=COUNTED_STANDINGS)
 
 
 def note_arrived(outcome: Outcome) -> None:

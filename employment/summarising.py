@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from django.db.models import Q
 
+from courses.attempts import in_parts
 from courses.averages import course_averages
 from employment.classifying import read_classified
 from employment.models import (
@@ -24,16 +25,13 @@ from gradcast.frames import each_distinct, insert_frame, object_array, read_fram
 from graduates.models import Award, AwardWeight, Student
 from graduates.models.students import COUNTED_STANDINGS
 
-# Bounds memory, whatever the size of the installation.
-_STUDENTS_AT_ONCE = 10_000
 _OF_LATEST = ["outcome_id", "outcome_class_id", "placed", "size_assumed"]
 
 
 def refresh_summaries(students: list[int] | None, *, only_spells: bool = False) -> None:
     rules = SummaryRules.objects.get()
-    ids = list(Student.objects.among(students).order_by("pk").values_list("pk", flat=True))
-    for start in range(0, len(ids), _STUDENTS_AT_ONCE):
-        part = ids[start : start + _STUDENTS_AT_ONCE]
+    ids = list(Student.objects.among(students).values_list("pk", flat=True))
+    for part in filter(None, in_parts(ids)):
         spells = _spells(part)
         counted = spells[spells["standing"].isin(COUNTED_STANDINGS)]
         _replace(Spell, part, counted.drop(columns=["outcome_id", "standing"]))

@@ -10,7 +10,8 @@ from mining.jobs import training_job
 from mining.learners import LEARNER_NAMES
 from mining.models import TrainedModel
 from mining.options import SEARCH
-from mining.wording import Wording, verdict
+from mining.verdict import verdict
+from mining.wording import Wording
 
 REPEATABLE: dict[str, Any] = {"action": "append", "default": [], "metavar": "ATTRIBUTE"}
 

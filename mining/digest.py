@@ -16,7 +16,7 @@ from gradcast.runs.execution import Work
 from gradcast.runs.queue import Job
 from graduates.cohort_choice import EVERYONE, in_cohort
 from graduates.models import Cohort, Student
-from graduates.models.students import COUNTED_STANDINGS, of_visible_students
+from graduates.models.students import of_visible_students
 from mining.models import Listing
 from mining.student_filters import end_of_week, long_uncontacted, needs_help
 
@@ -50,12 +50,11 @@ def _send(account: Account, send: Send) -> None:
         in_cohort(str(cohorts.graduating() or EVERYONE))
     )
     due = counselling.steps_due_by(end_of_week())
-    returned = review.returned().filter(student__standing__in=COUNTED_STANDINGS)
     counts = listed.filter(needs_help()).aggregate(
         open=Count("pk"), uncontacted=Count("pk", filter=long_uncontacted())
     ) | {
         "due": of_visible_students(due, account).count(),
-        "returned": of_visible_students(returned, account).count(),
+        "returned": of_visible_students(review.to_answer(), account).count(),
         "waiting": review.waiting_for(account).count() if account.is_admin else 0,
     }
     if any(counts.values()):

@@ -1,7 +1,7 @@
 """What can be chosen for one training, whichever the study and the interface."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gradcast.errors import RefusalError
@@ -43,6 +43,17 @@ class TrainingOptions:
         if algorithm == "fuzzy-c45" and self.weights:
             return {"weights": self.weights}
         return {}
+
+    def for_attributes(self, keys: Collection[str]) -> "TrainingOptions":
+        """Without whatever it says of other attributes, such as one that is barred since."""
+        kept: dict[str, Any] = {
+            name: [key for key in getattr(self, name) if key in keys]
+            for name in ("leave_out", "allow_protected", "allow_suspect")
+        }
+        for name in ("adjustments", "priorities", "weights"):
+            if (given := getattr(self, name)) != SEARCH:
+                kept[name] = {key: each for key, each in given.items() if key in keys}
+        return replace(self, **kept)
 
     @property
     def weighted(self) -> list[str]:

@@ -10,6 +10,7 @@ from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work
 from gradcast.runs.models import Run, RunState
 from gradcast.runs.queue import Job
+from graduates.models.students import MOST_TERMS
 from mining.models import Retraining, TrainedModel
 
 if TYPE_CHECKING:
@@ -47,13 +48,17 @@ def retrain(work: Work, study_name: str) -> None:
     # Imported late, so that the scheduler and the pages do not load the learners.
     from mining.contest import Contest
     from mining.forecasting import make_published
+    from mining.studies import study_named
     from mining.training import learn_stages, store
 
     published = TrainedModel.objects.published(study_name)
     if published is None:
         raise RefusalError(Phrase("No model is published any more, so none is retrained."))
     work.report(0.05, Phrase("Gathering the records"))
-    contest, stages = Contest(published), published.load_study().stages()
+    study = published.load_study()
+    offered = {each.key for each in study.as_of(MOST_TERMS).attributes()}
+    stages = study_named(study_name, study.options.for_attributes(offered)).stages()
+    contest = Contest(published)
     *earlier, lead = learn_stages(work, stages, published.algorithm, on_held_out=contest.add)
     work.report(0.85, Phrase("Storing the model"))
     with work.committing():

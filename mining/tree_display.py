@@ -5,12 +5,13 @@ from itertools import pairwise
 from typing import Any
 
 from gradcast.quick_text import gettext
+from mining.condition_words import band_name, describe_test, number
 from mining.learners.conditions import Condition, band_names
 from mining.learners.rules import Rule, rule_at, rules
 from mining.learners.tree import Tree
 from mining.models import Forecast
 from mining.reasons import limits_of, whole_counts
-from mining.wording import ShownClass, Wording, band_name, describe_test, number
+from mining.wording import ShownClass, Wording
 
 
 @dataclass(frozen=True)

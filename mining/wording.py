@@ -1,6 +1,5 @@
-"""A model's forecasts, conditions and figures in plain words."""
+"""A model's forecasts and warnings in plain words."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,12 +10,9 @@ from django.utils.translation import ngettext
 from employment.class_colours import colours_of
 from gradcast.quick_text import gettext
 from gradcast.templatetags.display import percent
+from mining.condition_words import band_name, describe_test, number
 from mining.models import Forecast, TrainedModel
-from mining.studies.base import Study, TargetClass
-
-_READS_AS_WORDING = re.compile(
-    "^known$|not known|any other value| AND | THEN |^已知$|未知|其他取值| 且 | 则 "
-)
+from mining.studies.base import TargetClass
 
 
 @dataclass(frozen=True)
@@ -46,55 +42,6 @@ class WordedReason:
     @property
     def text(self) -> str:
         return f"{self.fact} {self.evidence}"
-
-
-def number(value: float) -> str:
-    # Every digit, or a rule could disagree with the tree between nearly equal numbers.
-    return repr(float(value)).removesuffix(".0")
-
-
-def band_name(band: str) -> str:
-    return {"low": gettext("low"), "medium": gettext("medium"), "high": gettext("high")}[band]
-
-
-def _describe_band(band: str, above: float | None, up_to: float | None) -> str:
-    if above is None:
-        told = gettext("%(band)s (up to about %(up_to)s)")
-    elif up_to is None:
-        told = gettext("%(band)s (above about %(above)s)")
-    else:
-        told = gettext("%(band)s (about %(above)s to %(up_to)s)")
-    return told % {
-        "band": band_name(band),
-        "above": number(above or 0),
-        "up_to": number(up_to or 0),
-    }
-
-
-def describe_test(
-    values: Sequence[str] | None,
-    above: float | None,
-    up_to: float | None,
-    missing: bool,
-    band: str = "",
-) -> str:
-    """A condition without its attribute: "above 70, up to 80", or "high (above about 80)"."""
-    if band:
-        return _describe_band(band, above, up_to)
-    if values is not None:
-        told = gettext(" or ").join(f"“{v}”" if _READS_AS_WORDING.search(v) else v for v in values)
-    elif above is not None and up_to is not None:
-        told = gettext("above %(above)s, up to %(up_to)s") % {
-            "above": number(above),
-            "up_to": number(up_to),
-        }
-    elif above is not None:
-        told = gettext("above %(above)s") % {"above": number(above)}
-    elif up_to is not None:
-        told = gettext("%(up_to)s or less") % {"up_to": number(up_to)}
-    else:
-        return gettext("not known") if missing else gettext("known")
-    return gettext("%(told)s, or not known") % {"told": told} if missing else told
 
 
 class Wording:
@@ -312,37 +259,3 @@ def _in_bands(fact: str, test: dict[str, Any], shares: dict[str, int]) -> str:
             }
         )
     return gettext("%(fact)s, which is %(band)s.") % told
-
-
-def how_tested(figures: dict[str, Any], study: Study) -> str:
-    if figures["method"] == "backtest":
-        years = ", ".join(map(str, figures["tested_cohorts"]))
-        return gettext(
-            "Tested on %(rows)s %(unit)s of %(years)s, each year from the years before it"
-        ) % {"rows": f"{figures['rows']:,}", "unit": study.unit, "years": years}
-    return gettext("Tested on %(rows)s %(unit)s by %(folds)s-fold cross-validation") % {
-        "rows": f"{figures['rows']:,}",
-        "unit": study.unit,
-        "folds": figures["folds"],
-    }
-
-
-def verdict(wording: Wording) -> str:
-    """How far the model can be trusted, in a sentence or two."""
-    if not (figures := wording.model.headline):
-        return ""
-    base_rate, (low, high) = figures["base_rate"], figures["accuracy_interval"]
-    return gettext(
-        "%(tested)s, it named the right outcome for %(accuracy)s (likely %(low)s "
-        "to %(high)s). Always naming the commonest outcome gets %(base_accuracy)s "
-        "right. Its log loss is %(log_loss)s, and the base rate's "
-        "%(base_log_loss)s; lower is better."
-    ) % {
-        "tested": how_tested(figures, wording.study),
-        "accuracy": percent(figures["accuracy"]),
-        "low": percent(low),
-        "high": percent(high),
-        "base_accuracy": percent(base_rate["accuracy"]),
-        "log_loss": f"{figures['log_loss']:.3f}",
-        "base_log_loss": f"{base_rate['log_loss']:.3f}",
-    }

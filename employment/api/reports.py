@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from employment.models import OutcomeClass, Snapshot
 from employment.placement_rates import STANDARDS, Placement, placements_by
 from employment.reports import report_kinds
-from employment.reports.base import Report
+from employment.reports.base import AllReports, Report
 from employment.reports.placement import PlacementReport, tells_of_few
 from employment.reports.scope import Scope
 from employment.reports.small_groups import hidden_note, is_few
@@ -196,7 +196,7 @@ class WorkbookView(views.APIView):
     def get(self, request: Request) -> FileResponse:
         """All reports as one XLSX workbook, with charts."""
         query = ScopeSerializer(data=request.query_params)
-        return workbook_download(query.scope(account_of(request), PlacementReport))
+        return workbook_download(query.scope(account_of(request), AllReports))
 
 
 class SnapshotSerializer(serializers.ModelSerializer):

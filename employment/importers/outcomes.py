@@ -179,16 +179,19 @@ class OutcomesImporter(StudentRecordsImporter):
 def _derived(rows: pd.DataFrame) -> pd.Series:
     """The class that each row would have without its status."""
     named = Employer.objects.filter(name__among=rows["employer"].dropna().unique().tolist())
+
+    def known(fact: str) -> pd.Series:
+        """The row's own, else the employer's, which another row of the file may be filling in."""
+        given = rows[f"employer_{fact}"]
+        stored = dict(named.values_list("name", fact))
+        in_file = dict(rows[["employer", f"employer_{fact}"]].dropna().to_numpy().tolist())
+        usual = (each_distinct(rows["employer"], each.get) for each in (stored, in_file))
+        return first_known(given, *usual)
+
     derived, _ = classify(
         stated=objects([None] * len(rows), rows.index),
         destination=rows["destination"],
-        employer_type=first_known(
-            rows["employer_type"],
-            each_distinct(rows["employer"], dict(named.values_list("name", "type")).get),
-        ),
-        employer_size=first_known(
-            rows["employer_size"],
-            each_distinct(rows["employer"], dict(named.values_list("name", "size")).get),
-        ),
+        employer_type=known("type"),
+        employer_size=known("size"),
     )
     return derived

@@ -62,6 +62,12 @@ class Report:
         return population.students(picked(population, where))
 
 
+class AllReports(Report):
+    """Stands for the reports together, where a scope is chosen for all of them."""
+
+    takes = (*DATED, "target")
+
+
 def picked(population: Population, where: Mapping[str, str]) -> Q:
     """The test for a `where` that names values of columns, and perhaps a figure."""
     tests = figure_tests(population)

@@ -2,10 +2,13 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
 
 from employment.models import OutcomeClass
-from gradcast.accounts.access import for_full_admins
+from gradcast.accounts.access import account_of, for_full_admins
+from gradcast.audit import audit
 from gradcast.database import writing_records
+from gradcast.phrases import Phrase, listed
 from graduates.changes import announce_everyone
 
 _CHOICES = [(True, _("Placed")), (False, _("Not placed"))]
@@ -28,7 +31,11 @@ def mark_classes(request: HttpRequest) -> HttpResponse:
         return render(request, "employment/classes.html", {"form": form})
     with writing_records():
         for each in classes:
-            each.placed = form.cleaned_data[f"class_{each.pk}"]
+            placed = form.cleaned_data[f"class_{each.pk}"]
+            if placed != each.placed:
+                what = listed(Phrase("outcome class"), each.label, Phrase("counts as placed"))
+                audit(account_of(request), gettext_noop("Changed a record"), what)
+            each.placed = placed
         OutcomeClass.objects.bulk_update(classes, ["placed"])
         announce_everyone()
     return redirect("dashboard")

@@ -15,10 +15,9 @@ from django.views.decorators.http import require_POST
 
 from employment.models import Snapshot
 from employment.reports import report_kinds
-from employment.reports.base import Report
+from employment.reports.base import AllReports, Report
 from employment.reports.display import shown_tables
 from employment.reports.forms import ScopeForm
-from employment.reports.placement import PlacementReport
 from employment.reports.small_groups import hidden_note
 from employment.reports.workbook import workbook_download
 from employment.snapshots import freezing_job, snapshots_for
@@ -59,7 +58,7 @@ def _tab_address(kind: type[Report], query: QueryDict) -> str:
 
 
 def _valid_form(request: HttpRequest) -> ScopeForm:
-    form = ScopeForm(request.GET, account_of(request), PlacementReport)
+    form = ScopeForm(request.GET, account_of(request), AllReports)
     if not form.is_valid():
         raise RefusalError(gettext("These choices are not possible. Open the report again."))
     return form

@@ -85,8 +85,10 @@ class PlanChanges:
         everyone = [
             sum(n for y, n in sizes.items() if (y >= year) == after) for after in (False, True)
         ]
+        # There is no rate until the office has said which classes count as placed.
         placed = [
-            (int(side["placed"].eq(True).sum()), n) for side, n in zip(sides, everyone, strict=True)
+            (0, 0) if side["placed"].hasnans else (int(side["placed"].eq(True).sum()), n)
+            for side, n in zip(sides, everyone, strict=True)
         ]
         good = [(int(side["good"].eq(True).sum()), int(side["good"].count())) for side in sides]
         return [

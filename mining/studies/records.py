@@ -128,7 +128,9 @@ class RecordsStudy(Study):
         # An evaluation is plain JSON, so its groups are named in English until they are shown.
         names = [getattr(each.label, "template", each.label) for each in audited]
         return StudyTable(
-            attributes=[replace(each, names=_present_names(each.key)) for each in attributes],
+            attributes=[
+                replace(each, names=each.names or _present_names(each.key)) for each in attributes
+            ],
             frame=frame[[each.key for each in attributes]],
             labels=facts["_label"],
             cohorts=facts["_cohort"],

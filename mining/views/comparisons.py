@@ -4,7 +4,7 @@ from django.shortcuts import get_object_or_404, render
 from gradcast.accounts.access import account_of, for_office
 from mining.charts import comparison_charts
 from mining.models import Comparison
-from mining.wording import how_tested
+from mining.verdict import how_tested
 
 
 @for_office

@@ -1,7 +1,8 @@
 from typing import Any
 
 from mining.models import TrainedModel
-from mining.wording import Wording, verdict
+from mining.verdict import verdict
+from mining.wording import Wording
 
 
 def model_context(model: TrainedModel | None) -> dict[str, Any]:

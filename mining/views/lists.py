@@ -85,7 +85,7 @@ def _weeks_work(account: Account) -> dict[str, Any]:
     due = of_visible_students(steps, account)
     first = list(due.order_by("next_step_on", "pk")[:_FOLLOW_UPS_LISTED])
     prefetch_related_objects(first, "student")
-    returned = of_visible_students(review.returned(), account).select_related("student")
+    returned = of_visible_students(review.to_answer(), account).select_related("student")
     late = Listing.objects.visible_to(account).exclude(late_risk=None).order_by("-late_risk", "pk")
     most_likely = list(late.values_list("pk", flat=True)[:_WARNINGS_LISTED])
     return {

@@ -2,7 +2,7 @@ import pytest
 
 from employment.models import Destination, EmployerSize, Outcome, OutcomeClass
 from graduates.models import Student
-from tests.actions import bring, exported
+from tests.actions import bring, exported, logged
 
 
 @pytest.fixture
@@ -39,3 +39,12 @@ def test_one_size_is_always_assumed(browser):
         "/admin/employment/employersize/", action | {"action": "delete_selected", "post": "yes"}
     )
     assert EmployerSize.objects.get(assumed=True).code == "large"
+
+
+def test_changing_what_counts_as_placed_or_the_assumed_size_is_logged(browser):
+    marks = {f"class_{each.pk}": True for each in OutcomeClass.objects.all()}
+    browser.post("/classes/", marks)
+    assert logged("Changed a record") == [("admin", "")]
+    action = {"action": "assume", "_selected_action": EmployerSize.objects.get(code="large").pk}
+    browser.post("/admin/employment/employersize/", action)
+    assert logged("Changed a record") == [("admin", "")] * 2

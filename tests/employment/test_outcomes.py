@@ -130,3 +130,8 @@ def test_hourly_pay_is_not_taken_for_monthly():
 
 def test_a_report_from_the_future_is_a_bad_row():
     assert "in the future" in refusal("outcomes", f"{HEADER}1,80,,,,{date.today() + timedelta(2)}")
+
+
+def test_a_stated_status_stands_though_another_row_describes_its_employer():
+    bring("outcomes", f"student_id,status,employer,employer_size\n1,,Acme,large\n2,{SMALL},Acme,")
+    assert exported("summary", "status") == ["Large enterprise", SMALL]

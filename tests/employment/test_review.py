@@ -52,6 +52,14 @@ def test_a_returned_outcome_comes_back_with_its_reason_until_it_is_answered(cast
     assert "No contract" in timeline(cast.owner, "N1")
 
 
+def test_a_withdrawn_student_s_returned_outcome_leaves_monday_s_list(cast):
+    tell(cast.owner, "N1", "10")
+    cast.admin.browser.post(f"/approvals/{Submission.objects.get().pk}/return/", {"reason": "Why?"})
+    assert "Why?" in cast.owner.browser.get("/").text
+    act(cast.admin, "N1", "standing", standing="withdrawn")
+    assert "Why?" not in cast.owner.browser.get("/").text
+
+
 def test_an_admin_approves_only_what_they_saw_and_may_reach(cast):
     tell(cast.owner, "N1", "10", employer="Acme")
     tell(cast.teammate, "N2", "80")

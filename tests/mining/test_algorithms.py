@@ -3,7 +3,9 @@
 import pandas as pd
 import pytest
 
+from courses.models import Course, CourseGroup
 from gradcast.errors import RefusalError
+from graduates.models import Major
 from mining.learners import LEARNER_NAMES
 from mining.models import Comparison, Forecast, TrainedModel
 from mining.tree_export import export_model
@@ -70,6 +72,27 @@ def test_a_course_or_group_can_be_added_as_a_number_or_a_band(office):
     assert trial_forecast(model, {"course:M1": 90}).inputs["course:M1"] == "excellent"
     with pytest.raises(RefusalError, match="no course or course group “Latin”"):
         train(add=["Latin"])
+
+
+def test_an_added_course_or_group_outlives_its_name(office):
+    bring_history()
+    bring_mathematics()
+    train(add=["M1", "Mathematics"])
+    CourseGroup.objects.update(name="Maths")
+    Course.objects.filter(code="M1").update(code="MA1")
+    bring("grades", "student_id,course_code,score\nN1,M2,70")
+    inputs = Forecast.objects.get(student__number="N1").inputs
+    assert (inputs["course:M1"], inputs["group:Mathematics"]) == (52, 61)
+
+
+def test_an_added_group_follows_the_major_s_plan(cast):
+    bring_history()
+    bring_mathematics()
+    train(add=["Mathematics"])
+    first, second = Course.objects.values_list("pk", flat=True)
+    posted = {"applies_to": "this", f"course_{first}": "Mathematics", f"course_{second}": "Other"}
+    cast.admin.browser.post(f"/curriculum/majors/{Major.objects.get(name='Law').pk}/plan/", posted)
+    assert Forecast.objects.get(student__number="N1").inputs["group:Mathematics"] == 52
 
 
 def test_adjustment_coefficients_are_given_or_searched(cast):

@@ -162,3 +162,11 @@ def test_a_change_of_plan_leaves_earlier_cohorts_alone_and_is_compared(cast):
     earned = Student.objects.filter(cohort=year, outcomes__monthly_salary=11_000).count()
     assert good.after.value == earned / 40
     assert good.after.interval[0] < good.after.value < good.after.interval[1]
+
+
+def test_classes_that_are_not_marked_give_no_placement_rate(cast):
+    rows = [f"S{n},Law,{THIS_YEAR - 2 - n % 2},Hired" for n in range(10)]
+    bring("summary", "\n".join(["student_id,major,cohort,status", *rows]), accept_new=True)
+    page = cast.admin.browser.get(f"/curriculum/majors/{Major.objects.get().pk}/change/")
+    placed = page.context["measures"][0]
+    assert (placed.before.value, placed.after.value, placed.direction) == (None, None, None)

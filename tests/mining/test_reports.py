@@ -1,10 +1,12 @@
 import html
+import io
 import re
 
+import openpyxl
 import pytest
 
 from mining.models import Forecast
-from tests.actions import THIS_YEAR, bring, command, listed, train
+from tests.actions import THIS_YEAR, bring, bring_history, command, downloaded, listed, train
 from tests.employment.reports.conftest import pick, tables
 
 
@@ -84,3 +86,12 @@ def test_hindsight_says_whom_it_leaves_out_and_trusts_no_model_on_its_own_cohort
     assert "1 placed and 0 unplaced" in hindsight(THIS_YEAR)["note"]
     assert Forecast.objects.filter(student__cohort=THIS_YEAR - 1).exists()
     assert hindsight(THIS_YEAR - 1)["tables"] == {}
+
+
+def test_the_workbook_keeps_the_target_that_was_typed(cast):
+    bring_history()
+    train()
+    page = cast.admin.browser.get(f"/reports/expected/?cohort={THIS_YEAR}&target=99")
+    file = downloaded(cast.admin.browser.get(f"/reports/workbook/?{page.context['query']}"))
+    rows = openpyxl.load_workbook(io.BytesIO(file))["Expected rates"].values
+    assert [row[-1] for row in rows if row[0] == "Law"] == ["Likely to fall short"]

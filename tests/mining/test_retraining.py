@@ -2,6 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from graduates.models import ExtraAttribute
 from mining import training
 from mining.jobs import publishing_job
 from mining.models import Forecast, Retraining, TrainedModel
@@ -123,3 +124,10 @@ def test_a_study_with_stages_is_compared_and_published_as_a_whole(office):
     model, notes = retrain()
     assert "On 120 students" in notes
     assert (model.is_published, model.family().count()) == (True, 2)
+
+
+def test_it_goes_on_when_an_attribute_that_was_left_out_is_barred(published):
+    bring("graduates", "student_id,hobby\nC0-0,chess\nC0-1,golf", accept_new=True)
+    train(algorithm="c45", leave_out=["major", "hobby"])
+    ExtraAttribute.objects.update(use="never")
+    assert retrain()[0].options["leave_out"] == ["major"]
