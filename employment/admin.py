@@ -19,7 +19,7 @@ from employment.models import (
     Source,
     SummaryRules,
 )
-from employment.review import check_not_in_future, note_arrived, note_withdrawn
+from employment.review import check_not_in_future, make_way, note_arrived, note_withdrawn
 from gradcast.accounts.access import account_of
 from graduates.admin_bases import RecordAdmin, RuleAdmin, StudentsRecordAdmin
 
@@ -60,7 +60,7 @@ class OutcomeAdmin(StudentsRecordAdmin):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         if change and form.has_changed():
-            note_withdrawn(Outcome.objects.get(pk=obj.pk), account_of(request))
+            vars(obj).update(make_way(Outcome.objects.get(pk=obj.pk), account_of(request)))
         if form.has_changed():
             obj.source = Source.ADMIN
             note_arrived(obj)

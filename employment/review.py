@@ -1,6 +1,7 @@
 """An outcome's way from being typed to being counted: submitted, then approved or returned."""
 
 from datetime import date
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -15,7 +16,7 @@ from employment.models import (
     Submission,
     SubmissionState,
 )
-from employment.models.outcomes import Reported
+from employment.models.outcomes import Reported, marks_on_overwriting
 from gradcast.accounts.models import Account, Role
 from gradcast.audit import audit, name_of
 from gradcast.database import writing_records
@@ -147,6 +148,12 @@ def note_withdrawn(outcome: Outcome, by: Account | None) -> None:
     record_event([outcome.student_id], by, what)
 
 
+def make_way(outcome: Outcome, by: Account | None) -> dict[str, Any]:
+    """Note what is about to be typed over, and return what its successor must keep of it."""
+    note_withdrawn(outcome, by)
+    return {"overwritten": marks_on_overwriting(vars(outcome)), "dated_on_arrival": False}
+
+
 def _decide(submissions: QuerySet[Submission], state: str, by: Account) -> list[Submission]:
     chosen = waiting().filter(pk__among=list(submissions.values_list("pk", flat=True)))
     locked = chosen.select_for_update(of=["self"])
@@ -161,7 +168,7 @@ def _make_outcome(submission: Submission, employer: Employer | None, by: Account
     content = {each.attname: getattr(submission, each.attname) for each in Reported._meta.fields}
     key = {"student_id": submission.student_id, "reported_on": content.pop("reported_on")}
     if same_day := Outcome.objects.filter(**key).first():
-        note_withdrawn(same_day, by)
+        content |= make_way(same_day, by)
     Outcome.objects.update_or_create(content | {"employer": employer}, **key)
 
 

@@ -17,6 +17,7 @@ from employment.models import (
     Submission,
     SubmissionState,
 )
+from employment.models.outcomes import CONTENT, mark_of, marks_on_overwriting
 from gradcast.frames import each_distinct, objects, read_frame, with_none
 from gradcast.importing.batch import Batch
 from gradcast.importing.declaration import Column
@@ -26,11 +27,6 @@ from gradcast.importing.writer import Writer
 STATUS_ALIASES = (
     "就业状态, 就业情况, 就业类别, JYZT, em_status, employment status, outcome, placement status"
 )
-# A report is replaced whole, never cell by cell.
-CONTENT = [
-    *("destination_id", "stated_class_id", "employer_id", "employer_type_id", "employer_size_id"),
-    *("city", "job_title", "monthly_salary", "feedback"),
-]
 _KEY = ["student_id", "reported_on"]
 
 
@@ -80,7 +76,7 @@ def write_reports(
     reports = with_none(reports.reindex(columns=["student_id", "reported_on", *CONTENT]))
     stored = read_classified(
         Outcome.objects.filter(student__among=reports["student_id"].tolist()),
-        *("student_id", "reported_on", "dated_on_arrival", "source", *CONTENT),
+        *("student_id", "reported_on", "dated_on_arrival", "overwritten", "source", *CONTENT),
     )
     latest_date = stored.groupby("student_id")["reported_on"].max().to_dict()
     stored["is_latest"] = stored["reported_on"] == stored["student_id"].map(latest_date)
@@ -88,7 +84,8 @@ def write_reports(
     undated = reports["reported_on"].isna()
     is_current = _is_among(reports[undated], stored[stored["is_latest"]])
     arrived = stored if is_snapshot else stored[stored["dated_on_arrival"].eq(True)]
-    is_old = _is_among(reports[undated], arrived) & ~is_current
+    is_old = _is_among(reports[undated], arrived) | _was_overwritten(reports[undated], stored)
+    is_old &= ~is_current
     _note(
         batch,
         is_old,
@@ -121,11 +118,15 @@ def write_reports(
     news["source"] = objects(
         (None if known else Source.IMPORT.value for known in _is_among(news, same_day)), news.index
     )
+    is_replacing = _has_key_in(news, same_day) & news["source"].notna()
+    replaced = news.loc[is_replacing, _KEY].merge(same_day, "left").to_dict("records")
+    news["overwritten"] = objects([None] * len(news), news.index)
+    news.loc[is_replacing, "overwritten"] = [marks_on_overwriting(each) for each in replaced]
     if not writer.preview:
         replacing = news[_has_key_in(news, typed) & news["source"].notna()]
         for student, day in replacing[_KEY].to_numpy().tolist():
-            replaced = Outcome.objects.get(student=student, reported_on=day)
-            review.note_withdrawn(replaced, batch.account)
+            outcome = Outcome.objects.get(student=student, reported_on=day)
+            review.note_withdrawn(outcome, batch.account)
     step_count = len(writer.steps)
     writer.upsert(Outcome, news, ["student_id", "reported_on"], together=CONTENT)
     if len(writer.steps) > step_count:
@@ -142,6 +143,13 @@ def write_reports(
             overtaken,
             gettext("A newer report is stored and still counts, so these are history"),
         )
+
+
+def _was_overwritten(reports: pd.DataFrame, stored: pd.DataFrame) -> pd.Series:
+    marked = stored.loc[stored["overwritten"] != "", ["student_id", "overwritten"]]
+    pairs = reports.reset_index(names="row").merge(marked).to_dict("records")
+    rows = [each["row"] for each in pairs if mark_of(each) in each["overwritten"].split()]
+    return pd.Series(reports.index.isin(rows), reports.index)
 
 
 def _has_key_in(reports: pd.DataFrame, others: pd.DataFrame) -> pd.Series:

@@ -1,3 +1,8 @@
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -6,6 +11,12 @@ from django.utils.translation import gettext_lazy as _
 
 from employment.models.codes import Destination, EmployerSize, EmployerType, OutcomeClass
 from graduates.models.students import Mergeable, Student
+
+# A report is replaced whole, never cell by cell.
+CONTENT = [
+    *("destination_id", "stated_class_id", "employer_id", "employer_type_id", "employer_size_id"),
+    *("city", "job_title", "monthly_salary", "feedback"),
+]
 
 
 class Source(models.TextChoices):
@@ -80,6 +91,18 @@ class Reported(models.Model):
         return " · ".join(told) or gettext("Employed")
 
 
+def mark_of(report: Mapping[str, Any]) -> str:
+    cells = [None if report[name] == "" else report[name] for name in CONTENT]
+    plain = [float(cell) if isinstance(cell, int) else cell for cell in cells]
+    return hashlib.sha256(json.dumps(plain).encode()).hexdigest()[:16]
+
+
+def marks_on_overwriting(stored: Mapping[str, Any]) -> str:
+    """The `overwritten` of whatever takes a stored outcome's place."""
+    own = [mark_of(stored)] if stored["dated_on_arrival"] else []
+    return " ".join(dict.fromkeys([*stored["overwritten"].split(), *own]))
+
+
 class Outcome(Reported):
     """An approved, dated report, stored as it was made. A student's latest one counts, whole."""
 
@@ -87,6 +110,8 @@ class Outcome(Reported):
         Student, models.CASCADE, "outcomes", verbose_name=_("student"), db_index=False
     )
     dated_on_arrival = models.BooleanField(_("dated on arrival"), default=False, editable=False)
+    # Of each undated report that this one took the place of. Its file may come again.
+    overwritten = models.TextField(_("marks of overwritten reports"), blank=True, editable=False)
     employer = models.ForeignKey(
         Employer, models.PROTECT, "outcomes", verbose_name=_("employer"), null=True, blank=True
     )

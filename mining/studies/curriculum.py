@@ -39,8 +39,7 @@ def scores_of(students: pd.DataFrame) -> GroupScores:
 
 @dataclass
 class Graduates:
-    # Everyone with an outcome, as `rated` gives them, and those of them who are learnt from.
-    everyone: pd.DataFrame
+    # Those who are learnt from, as `rated` gives them.
     usable: pd.DataFrame
     scores: GroupScores
     cleaning: dict[str, int]
@@ -115,7 +114,7 @@ def _gathered(students: StudentQuerySet, caveat: str) -> Graduates:
     usable = rateable[scores.means.notna().any(axis=1)].astype({"good": bool})
     cleaning |= {"missed_exams": scores.missed_exams, "without_grades": len(rateable) - len(usable)}
     _check_enough(usable["good"], len(rateable))
-    return Graduates(everyone, usable, scores, cleaning, caveat)
+    return Graduates(usable, scores, cleaning, caveat)
 
 
 def _check_enough(good: pd.Series, rateable: int) -> None:

@@ -2,7 +2,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from employment.models import Employer, Outcome, Submission
+from employment.models import Destination, Employer, Outcome, Submission
 from tests.actions import act, bring, command, listed, student, tell, train, undo
 
 pytestmark = pytest.mark.usefixtures("colleges")
@@ -167,3 +167,24 @@ def test_a_file_replaces_a_typed_outcome_only_with_a_date_and_the_timeline_keeps
     bring("outcomes", dated)
     assert student("N1").summary.placed is False
     assert timeline(cast.owner, "N1").count("It said: Employment agreement, Acme") == 1
+
+
+@pytest.mark.parametrize("how", ["typed", "edited", "imported"])
+def test_an_undated_report_that_was_overwritten_is_not_news_when_its_file_comes_again(cast, how):
+    file = "student_id,destination,monthly_salary,city\nN1,70,0,Wuhan"
+    bring("outcomes", file)
+    if how == "typed":
+        tell(cast.admin, "N1", "10", employer="Acme")
+    elif how == "edited":
+        posted = {"student": student("N1").pk, "reported_on": date.today(), "source": "admin"}
+        posted["destination"] = Destination.objects.get(code="10").pk
+        page = f"/admin/employment/outcome/{student('N1').outcomes.get().pk}/change/"
+        cast.admin.browser.post(page, posted)
+    else:
+        undo(bring("outcomes", "student_id,destination\nN1,12"))
+        assert student("N1").outcomes.get().overwritten == ""
+        bring("outcomes", "student_id,destination\nN1,12")
+        bring("outcomes", "student_id,destination\nN1,10")
+    student("N1").outcomes.update(reported_on=date.today() - timedelta(7))
+    assert "arrived before" in bring("outcomes", file).report["notes"][0]
+    assert student("N1").summary.placed is True
