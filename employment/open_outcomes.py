@@ -2,7 +2,8 @@
 
 from django.db.models import Q
 
-from graduates.models import Cohort
+from graduates.models import Cohort, Student
+from graduates.models.students import StudentQuerySet
 
 UNKNOWN = Q(summary__outcome_class=None)
 
@@ -18,3 +19,8 @@ def provisional() -> Q:
 
 def outcome_is_open() -> Q:
     return UNKNOWN | provisional()
+
+
+def open_to_advice() -> StudentQuerySet:
+    """Those who get forecasts and are matched with jobs."""
+    return Student.objects.counted().filter(outcome_is_open(), opted_out=False)

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from gradcast.encryption import check_key, encrypt_text
+from gradcast.encryption import check_key
 from graduates.models import AttributeKind, ExtraAttribute, Student
 from graduates.roster_changes import check_number_is_free
 
@@ -36,11 +36,20 @@ class StudentForm(forms.ModelForm):
         return str(self.cleaned_data["number"])
 
     def clean_english_level(self) -> str:
-        from gradcast.importing.cell_types import ColumnInFile
         from graduates.importers.cells import ENGLISH_LEVEL
 
-        column = ColumnInFile("English level", [self.cleaned_data["english_level"]])
-        values, faults = ENGLISH_LEVEL.read_column(column)
+        return self._as_imported("english_level", ENGLISH_LEVEL)
+
+    def clean_new_id_card(self) -> str:
+        """Encrypted. Empty for a masked one, which leaves the stored number alone."""
+        from graduates.importers.cells import IdNumber
+
+        return self._as_imported("new_id_card", IdNumber())
+
+    def _as_imported(self, field: str, cell: Any) -> str:
+        from gradcast.importing.cell_types import ColumnInFile
+
+        values, faults = cell.read_column(ColumnInFile(field, [self.cleaned_data[field]]))
         if faults:
             raise forms.ValidationError(faults[0])
         return str(values[0] or "")
@@ -49,7 +58,7 @@ class StudentForm(forms.ModelForm):
         student: Student = self.instance
         if self.cleaned_data["new_id_card"]:
             check_key()
-            student.id_card = encrypt_text(self.cleaned_data["new_id_card"].upper())
+            student.id_card = self.cleaned_data["new_id_card"]
         elif self.cleaned_data["erase_id_card"]:
             student.id_card = ""
         for key, name in self.attributes.items():

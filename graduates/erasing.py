@@ -15,6 +15,7 @@ from gradcast.importing.history import Step
 from gradcast.importing.models import BadRows, Import, ImportFile, ImportStep
 from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work
+from gradcast.runs.models import Run
 from gradcast.runs.queue import Job
 from graduates.changes import student_erased
 from graduates.importers.students import heirs_in, student_column
@@ -128,6 +129,10 @@ def _scrub_imports(holding: list[int], traces: Traces) -> None:
             # These quote cells without saying whose they are.
             report |= {"problems": [], "problem_count": 0}
             report["columns"] = [each | {"sample": []} for each in report.get("columns", [])]
+            # In a file without a header, someone's record was taken for it.
+            if any(traces.are_in(each["header"]) for each in report["columns"]):
+                report |= {"columns": [], "faults": []}
+                Run.objects.filter(arguments__import_id=source.pk).update(error="")
         source.save(update_fields=["report"])
 
 

@@ -15,11 +15,9 @@ from gradcast.errors import RefusalError
 from gradcast.importing.models import BadRows, Import, ImportFile
 from gradcast.phrases import Phrase, listed
 from gradcast.runs.execution import Work
-from gradcast.runs.models import Run, RunState
+from gradcast.runs.models import ACTIVE_STATES, Run
 from gradcast.runs.queue import Job
 from graduates.models import Cohort, Retention, Student
-
-_ACTIVE = [RunState.QUEUED, RunState.RUNNING]
 
 
 @dataclass(frozen=True)
@@ -39,10 +37,12 @@ class Overdue:
     def imports(self) -> QuerySet[Import]:
         old = self._older(Import.objects.all(), "created_at", self.limits.file_days)
         with_file = old.filter(Q(file__isnull=False) | Q(bad_rows__isnull=False))
-        return with_file.exclude(run__state__in=_ACTIVE)
+        return with_file.exclude(run__state__in=ACTIVE_STATES)
 
     def runs(self) -> QuerySet[Run]:
-        return self._older(Run.objects.exclude(state__in=_ACTIVE), "ended_at", self.limits.run_days)
+        return self._older(
+            Run.objects.exclude(state__in=ACTIVE_STATES), "ended_at", self.limits.run_days
+        )
 
     def audit_entries(self) -> QuerySet[AuditEntry]:
         return self._older(AuditEntry.objects.all(), "at", self.limits.audit_days)

@@ -14,6 +14,7 @@ class MiningConfig(AppConfig):
 
         students_changed.connect(_refresh_forecasts)
         student_erased.connect(_delete_tables)
+        student_erased.connect(_delete_filters)
         key_changing.connect(_change_key)
 
 
@@ -39,6 +40,16 @@ def _delete_tables(traces: Any, **_: object) -> None:
         table = UploadedTable.objects.get(pk=pk)
         if traces.are_in_file(table.content):
             table.delete()
+
+
+def _delete_filters(traces: Any, **_: object) -> None:
+    from django.http import QueryDict
+
+    from mining.models import SavedFilter
+
+    for saved in SavedFilter.objects.all():
+        if traces.are_in(f"{saved.name}\n{QueryDict(saved.query).get('q', '')}"):
+            saved.delete()
 
 
 def _change_key(change: Any, **_: object) -> None:

@@ -22,9 +22,10 @@ def is_warned(risk: float | None, model: TrainedModel) -> bool:
     return threshold is not None and (risk or 0) >= threshold
 
 
-def warned() -> Q:
-    """The same test, of the published models' forecasts."""
-    lead = TrainedModel.objects.only("lead").published(GRADUATION_STUDY)
+def warned(model_id: int | None = None) -> Q:
+    """The same test, of the forecasts of a model's training. By default, of the published one's."""
+    models = TrainedModel.objects.only("lead").filter(study=GRADUATION_STUDY)
+    lead = models.filter(Q(pk=model_id) if model_id else Q(is_published=True)).first()
     test = Q(pk=0)
     for model in lead.family().only("classes", "class_counts", "headline") if lead else ():
         if (threshold := _threshold(model)) is not None:

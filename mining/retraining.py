@@ -8,7 +8,7 @@ from django.utils import timezone
 from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work
-from gradcast.runs.models import Run, RunState
+from gradcast.runs.models import ACTIVE_STATES, Run
 from gradcast.runs.queue import Job
 from graduates.models.students import MOST_TERMS
 from mining.models import Retraining, TrainedModel
@@ -32,7 +32,7 @@ def next_trainings(schedule: Retraining) -> list[tuple[TrainedModel, date]]:
 
 
 def due_retrainings(today: date) -> list[Job]:
-    under_way = Run.objects.filter(job=_JOB, state__in=[RunState.QUEUED, RunState.RUNNING])
+    under_way = Run.objects.filter(job=_JOB, state__in=ACTIVE_STATES)
     return [
         Job(
             _JOB,

@@ -7,10 +7,11 @@ class PostingsConfig(AppConfig):
     verbose_name = gettext_lazy("Jobs")
 
     def ready(self) -> None:
-        from graduates.changes import students_changed
+        from graduates.changes import student_erased, students_changed
 
         students_changed.connect(_forget_searches)
         students_changed.connect(_refresh_profiles)
+        student_erased.connect(_index_again)
 
 
 def _refresh_profiles(students: list[int] | None, bears_on: int, **_: object) -> None:
@@ -29,6 +30,15 @@ def _refresh_profiles(students: list[int] | None, bears_on: int, **_: object) ->
         store_missing_strengths(students)
         if has_changed:
             refresh_usual_jobs(students)
+
+
+def _index_again(**_: object) -> None:
+    """That counts the usual jobs anew, one of which may now be too rare to name nobody."""
+    from postings.indexing import note_postings_changed
+    from postings.models import Posting
+
+    if Posting.objects.exists():
+        note_postings_changed()
 
 
 def _forget_searches(students: list[int] | None, **_: object) -> None:

@@ -7,8 +7,7 @@ import numpy as np
 from django.db.models import Exists, OuterRef
 
 from employment.models import Band
-from employment.open_outcomes import outcome_is_open
-from graduates.models import Student
+from employment.open_outcomes import open_to_advice
 from graduates.models.students import StudentQuerySet
 from postings.facts import keywords
 from postings.models import Strengths
@@ -35,7 +34,7 @@ def strengths_of(students: StudentQuerySet) -> np.ndarray:
 
 def store_missing_strengths(students: list[int] | None) -> None:
     """Call inside `writing_records`."""
-    waiting = Student.objects.among(students).counted().filter(outcome_is_open(), opted_out=False)
+    waiting = open_to_advice().among(students)
     missing = waiting.exclude(Exists(Strengths.objects.filter(pk=OuterRef("pk"))))
     fields = "pk", "summary__professional_score", "major", "summary__professional_grade"
     rows = list(missing.values_list(*fields))

@@ -25,7 +25,7 @@ class SignInForm(auth_forms.AuthenticationForm):
 class ForgottenPasswordForm(auth_forms.PasswordResetForm):
     def get_users(self, email: str) -> Iterator[Any]:
         # Those who were invited and never set a password are included.
-        people = Account.objects.filter(is_active=True).exclude(role=Role.API)
+        people = Account.objects.people()
         return iter(people.filter(email__iexact=email))
 
 

@@ -31,6 +31,10 @@ class AccountManager(BaseUserManager["Account"]):
     def get_by_natural_key(self, username: str | None) -> "Account":
         return self.get(username__iexact=username)
 
+    def people(self) -> "models.QuerySet[Account]":
+        """Those who can sign in."""
+        return self.filter(is_active=True).exclude(role=Role.API)
+
     def counselling(self) -> "models.QuerySet[Account]":
         return self.filter(role__in=COUNSELLING_ROLES, is_active=True)
 

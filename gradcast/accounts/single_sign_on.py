@@ -17,7 +17,7 @@ from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext
 
-from gradcast.accounts.models import Account, Role
+from gradcast.accounts.models import Account
 from gradcast.pages import site_url
 
 logger = logging.getLogger(__name__)
@@ -89,7 +89,7 @@ def _account_of(claims: Mapping[str, Any]) -> Account | None:
     ):
         return None
     field = "email" if by_email else "username"
-    people = Account.objects.filter(is_active=True).exclude(role=Role.API)
+    people = Account.objects.people()
     # Compared here as well, since a database may take ı for i.
     alike = people.filter(**{f"{field}__iexact": said})
     found = [each for each in alike if getattr(each, field).lower() == said.lower()]

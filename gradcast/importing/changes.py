@@ -33,7 +33,7 @@ def shown_value(field: Field, value: Any) -> str:
     if isinstance(value, bool):
         return gettext("yes") if value else gettext("no")
     if isinstance(value, float):
-        return f"{value:g}"
+        return f"{value:.15g}"
     return str(getattr(field, "shown", dict(field.flatchoices).get)(value) or value)
 
 

@@ -11,7 +11,7 @@ from django.utils.crypto import constant_time_compare
 from gradcast.accounts.access import for_full_admins
 from gradcast.installation import is_migrated
 from gradcast.monitoring.status import broker_is_up, failed_within, status
-from gradcast.runs.models import Run, RunState
+from gradcast.runs.models import ACTIVE_STATES, Run
 
 _RUNS_LISTED = 20
 
@@ -66,7 +66,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
 
 @for_full_admins
 def system(request: HttpRequest) -> HttpResponse:
-    active = Run.objects.filter(state__in=[RunState.QUEUED, RunState.RUNNING])
+    active = Run.objects.filter(state__in=ACTIVE_STATES)
     context = {
         "status": status(),
         "active": active.select_related("owner").order_by("pk")[:_RUNS_LISTED],

@@ -27,6 +27,9 @@ class RunState(models.TextChoices):
     CANCELLED = "cancelled", _("Cancelled")
 
 
+ACTIVE_STATES = (RunState.QUEUED, RunState.RUNNING)
+
+
 class Run(models.Model):
     """One piece of background work. `job` names a function that takes a Work and `arguments`."""
 
@@ -80,7 +83,7 @@ class Run(models.Model):
 
     @property
     def is_active(self) -> bool:
-        return self.state in {RunState.QUEUED, RunState.RUNNING}
+        return self.state in ACTIVE_STATES
 
     @property
     def has_waited_long(self) -> bool:

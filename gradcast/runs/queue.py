@@ -17,7 +17,7 @@ from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
 from gradcast.runs.execution import Listener, claim_and_execute, execute
 from gradcast.runs.holding import end_abandoned_transactions, is_present
-from gradcast.runs.models import Run, RunState, fresh_lease
+from gradcast.runs.models import ACTIVE_STATES, Run, RunState, fresh_lease
 
 logger = logging.getLogger(__name__)
 # While a command executes a run, the runs that it must execute afterwards.
@@ -126,7 +126,7 @@ def sweep() -> None:
     """Take back runs whose worker died, and wake workers for runs whose message was lost."""
     now = timezone.now()
     end_abandoned_transactions(now)  # First, since one may have locked its run's row.
-    overdue = Run.objects.filter(state__in=[RunState.QUEUED, RunState.RUNNING], lease_until__lt=now)
+    overdue = Run.objects.filter(state__in=ACTIVE_STATES, lease_until__lt=now)
     silent = [run.pk for run in overdue.only("attempts") if not is_present(run)]
     if not silent:
         return

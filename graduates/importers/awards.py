@@ -42,7 +42,7 @@ class _Teams:
         self._by_name = self._roster.by_name()
 
     def members(self, numbers: str | None, names: str | None) -> list[int]:
-        found = [self._with_number(each) for each in self._numbers_in(numbers)]
+        found = [self._with_number(each) for each in self.numbers_in(numbers)]
         named = self._names_in(names)
         # A row may give the captain's ID and the whole team's names.
         if len(named) > len(found):
@@ -52,7 +52,7 @@ class _Teams:
             raise _UnknownMemberError("student_id", gettext("Give the student's ID or name."))
         return list(dict.fromkeys(found))
 
-    def _numbers_in(self, text: str | None) -> list[str]:
+    def numbers_in(self, text: str | None) -> list[str]:
         if not text or self._roster.find(text):
             return [text] if text else []
         return _BETWEEN_MEMBERS.sub(" ", text).split()
@@ -148,9 +148,13 @@ class AwardsImporter(StudentRecordsImporter):
         nobody = not fields & {"student_id", "name"}
         return ["student_id or name"] * nobody + super().lacks(fields)
 
+    def screen(self, batch: Batch) -> None:
+        skip_erased(batch, _Teams(Roster(self.account)).numbers_in)
+
     def resolve(self, batch: Batch) -> None:
-        skip_erased(batch)
-        rows, teams = batch.rows, _Teams(Roster(self.account))
+        teams = _Teams(Roster(self.account))
+        skip_erased(batch, teams.numbers_in)
+        rows = batch.rows
 
         @cache
         def team(numbers: str | None, names: str | None) -> list[int] | _UnknownMemberError:

@@ -137,7 +137,8 @@ class GraduationYear(CellType):
             if last > first or last == (first + 1) % 100:
                 return {max(last, first + 1)}
         if short := re.fullmatch(r"(class of |[a-z]{3}-)?['’]?(\d\d)届?", text):
-            return {2000 + int(short[2])}
+            full = 2000 + int(short[2])
+            return {full if full < FIRST_YEAR + 100 else full - 100}
         if year := re.fullmatch(r"\D*(\d)[,. ]?(\d{3})([.,]0+)?\D*", text):
             return {int(year[1] + year[2])}
         return {each.year for each in date_readings(text).values()}

@@ -1,7 +1,7 @@
 """What every importer of students' records shares: finding the student, and announcing them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import pandas as pd
 from django.utils.translation import gettext
@@ -75,11 +75,14 @@ class Roster:
         return dict(students)
 
 
-def skip_erased(batch: Batch) -> None:
+def skip_erased(batch: Batch, numbers_in: Callable[[str], list[str]] = lambda n: [n]) -> None:
     """A file that was exported before an erasure must not bring the student back."""
     if digests := set(Erasure.objects.values_list("digest", flat=True)):
         digest_of = Erasure.digester()
-        erased = each_distinct(batch.rows["student_id"], lambda n: digest_of(n) in digests)
+        erased = each_distinct(
+            batch.rows["student_id"],
+            lambda cell: not digests.isdisjoint(map(digest_of, {cell, *numbers_in(cell)})),
+        )
         batch.forget(erased.eq(True), gettext("Skipped students who were erased"))
 
 

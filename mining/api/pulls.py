@@ -32,9 +32,12 @@ class ForecastFilter(django_filters.FilterSet):
     predicted = django_filters.CharFilter()
     min_risk = django_filters.NumberFilter("risk", "gte")
     warning = django_filters.BooleanFilter(method="warned", help_text="For graduation.")
+    # Whose forecasts they are, if not the published model's.
+    model_id: int | None = None
 
     def warned(self, forecasts: QuerySet[Any], name: str, is_wanted: bool) -> QuerySet[Any]:
-        return forecasts.filter(warned() if is_wanted else ~warned())
+        test = warned(self.model_id)
+        return forecasts.filter(test if is_wanted else ~test)
 
 
 class StudySerializer(serializers.Serializer):
@@ -84,7 +87,7 @@ class Pull:
             return rows
         replaced = ReplacedForecast.objects.filter(study=self._study.name, model__in=self._family)
         waiting = self._study.awaiting_forecast() & self._reach
-        theirs = self._narrowed(replaced.filter(student__in=waiting))
+        theirs = self._narrowed(replaced.filter(student__in=waiting), self.model)
         rows = list(as_rows(beyond(theirs, ORDER, key, backwards))[:most])
         if not rows and not replaced.exists():
             raise RefusalError(gettext("That model's forecasts are gone. Start again."))
@@ -105,8 +108,9 @@ class Pull:
         pinned = self._current.filter(model__in=self._family)
         return Prepared(as_rows(beyond(pinned, ORDER, key, backwards))[:most])
 
-    def _narrowed(self, forecasts: QuerySet[Any]) -> QuerySet[Any]:
+    def _narrowed(self, forecasts: QuerySet[Any], model: int | None = None) -> QuerySet[Any]:
         filters = ForecastFilter(self._query, forecasts)
+        filters.model_id = model
         if not filters.is_valid():
             raise translate_validation(filters.errors)
         narrowed: QuerySet[Any] = filters.qs

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from employment.importers.cells import BAND
 from employment.models import OutcomeClass, SummaryRules
 from employment.models.summaries import NUMBER_BEHIND
-from employment.open_outcomes import UNKNOWN, in_open_cohort, outcome_is_open
+from employment.open_outcomes import UNKNOWN, in_open_cohort, open_to_advice
 from gradcast.frames import read_frame
 from gradcast.importing.cell_types import CellType
 from gradcast.importing.numbers import readings
@@ -55,7 +55,7 @@ class EmploymentStudy(RecordsStudy):
         ]
 
     def awaiting_forecast(self) -> StudentQuerySet:
-        return Student.objects.counted().filter(outcome_is_open(), opted_out=False)
+        return open_to_advice()
 
     def cell_type(self, attribute: Attribute) -> CellType | None:
         is_band = self.options.bands and attribute.key in self.options.add

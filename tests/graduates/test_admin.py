@@ -34,6 +34,12 @@ def test_a_student_is_edited_with_extra_attributes_and_id_number(cast, student):
     assert exported("graduates", "Hours", "english_level", "id_card")[0] == (
         *("7.5", "CET-6", "********9012"),
     )
+    stored = Student.objects.get(pk=student.pk).id_card
+    for same in "********9012", "1234 5678 9012":
+        posted["new_id_card"] = same
+        page = f"/admin/graduates/student/{student.pk}/change/"
+        assert cast.admin.browser.post(page, posted).status_code == 302
+        assert Student.objects.get(pk=student.pk).id_card == stored
 
 
 def test_moving_or_deleting_a_grade_refreshes_the_students_concerned(cast, student):

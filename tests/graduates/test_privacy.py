@@ -4,6 +4,8 @@ from datetime import date
 import pytest
 from django.apps import apps
 from django.db import models
+from django.http import QueryDict
+from django.urls import reverse
 
 from employment.models import Snapshot
 from employment.snapshots import freezing_job
@@ -122,12 +124,32 @@ def test_an_old_file_does_not_bring_an_erased_student_back(cast, quentin):
     assert Student.objects.filter(number="Q4711").exists()
 
 
+def test_a_later_team_award_does_not_bring_an_erased_member_s_name_back(cast):
+    bring("graduates", "student_id,name\nQ1,Quentin Roe\nQ2,Bo Wu")
+    erase(cast, "Q1")
+    lines = "student_id,name,competition\nQ1;Q2,Quentin Roe;Bo Wu,Chess\nQ2,Bo Wu,Go"
+    bring("awards", lines, skip_bad_rows=True)
+    assert exported("awards", "competition") == ["Go"]
+    assert "Quentin" not in everything_stored()
+
+
 def test_a_student_s_data_has_all_of_theirs_and_nobody_else_s(cast, quentin):
     text = cast.admin.browser.get(f"/students/{quentin.pk}/data/").text
     assert all(each in text for each in [*PERSONAL, "Chess", "earlier graduates", "****123X"])
     assert "Nine" not in text
     assert json.loads(text)["contacts"][0]["by"] == "owner"
     assert logged("Exported a student's data") == [("admin", "Q4711")]
+
+
+def test_erasure_reaches_a_saved_search(cast):
+    bring("graduates", "student_id,name\nQ1,Quentin Roe")
+    for name, words in ("His", "Quentin+Roe"), ("Hers", "Bo+Wu"):
+        cast.viewer.browser.post(
+            reverse("save-filter", args=["students"], query=QueryDict(f"q={words}")), {"name": name}
+        )
+    assert "Quentin+Roe" in everything_stored()
+    erase(cast, "Q1")
+    assert [each.name for each in cast.viewer.account.saved_filters.all()] == ["Hers"]
 
 
 def test_a_student_who_opts_out_is_listed_but_never_forecast(cast):
@@ -142,6 +164,14 @@ def test_a_student_who_opts_out_is_listed_but_never_forecast(cast):
     assert cast.admin.browser.get("/").context["whole"].expected_rate
     act(cast.owner, "N1", "opt-out")
     assert cast.robot.api.get("/api/v1/forecasts/N1/").status_code == 200
+
+
+def test_erasure_reaches_a_row_that_was_taken_for_a_header(cast):
+    bring("graduates", "student_id,name\nQ1,Quentin Roe")
+    for mapping in {}, {"ID": "student_id"}:
+        attempt("graduates", "Q1,Quentin Roe,Law\nQ2,Bo Wu,Law", mapping=mapping)
+    erase(cast, "Q1")
+    assert "Quentin" not in everything_stored()
 
 
 def test_erasure_looks_for_whole_ids_and_names(cast):

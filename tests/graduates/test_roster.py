@@ -183,3 +183,8 @@ def test_a_first_row_that_repeats_a_header_is_still_a_record(header):
     rows = ["S1,name", "S2,Bo"] if header.startswith("student_id") else ["name,S1", "Bo,S2"]
     bring("graduates", "\n".join([header, *rows]))
     assert exported("graduates", "student_id") == ["S1", "S2"]
+
+
+def test_a_cohort_of_two_digits_may_be_of_the_last_century(office):
+    bring("graduates", "student_id,cohort\n1,class of 98\n2,Jun-99\n3,27届")
+    assert exported("graduates", "cohort") == ["1998", "1999", "2027"]

@@ -152,6 +152,17 @@ def test_warnings_reach_the_list_the_page_the_report_and_the_api(cast):
     assert not listed(cast.admin, "/students/?cohort=all&outcome=late")
 
 
+def test_a_pull_of_warnings_keeps_its_students_across_a_publish(cast):
+    def pulled(query):
+        answer = cast.robot.api.get(f"/api/v1/forecasts/?study=graduation&model={old.pk}&{query}")
+        return [each["student_id"] for each in answer.json()["results"]]
+
+    bring_students()
+    old = train(study="graduation")
+    train(study="graduation")
+    assert (pulled("warning=true"), pulled("warning=false")) == (["N1", "N2"], ["N3"])
+
+
 def test_training_says_what_is_missing(colleges):
     with pytest.raises(RefusalError, match="graduation dates"):
         train(study="graduation")

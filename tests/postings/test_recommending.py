@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from gradcast.errors import RefusalError
 from gradcast.runs.models import Run
+from graduates.erasing import erasing_job
 from graduates.models import Cohort, Major, Student
 from postings.facts import keywords
 from postings.fitting import students_who_fit
@@ -47,6 +48,9 @@ def test_jobs_of_similar_graduates_count_once_there_are_enough_to_name_nobody(ca
     assert "Pastry chef" not in graduate(4)
     assert graduate(5)["Pastry chef"] == ["Graduates of this major work as: Pastry chef"]
     OwnPage("G0").post("privacy/", opted_out="on")
+    assert "Pastry chef" not in titles(recommended(cast.owner, "S1"))
+    assert "Pastry chef" in graduate(6)
+    erasing_job(student("G1")).run_here()
     assert "Pastry chef" not in titles(recommended(cast.owner, "S1"))
 
 

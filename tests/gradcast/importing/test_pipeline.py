@@ -192,3 +192,11 @@ def test_more_students_than_a_query_has_parameters():
     file = "student_id\n" + "\n".join(f"S{number}" for number in range(33_000))
     bring("graduates", file)
     assert bring("graduates", file).counts["unchanged"] == 33_000
+
+
+def test_a_changed_number_is_shown_with_all_its_digits(office):
+    bring("graduates", "student_id\n1")
+    row = "student_id,employer,reported_on,monthly_salary\n1,Acme,2024-07-01,"
+    bring("outcomes", f"{row}10416.67")
+    [change] = bring("outcomes", f"{row}1000000").report["changes"]
+    assert (change["old"], change["new"]) == ("10416.67", "1000000")
