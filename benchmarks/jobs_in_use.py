@@ -19,12 +19,14 @@ STUDENTS, ASKED = 5_000, 100
 _PREPARE = """
 from benchmarks.job_scale import Market
 from postings.links import renewed_link
+from postings.usual_jobs import refresh_usual_jobs
 market = Market("en")
 for model in (Major, Course, Competition):
     for each, name in zip(model.objects.all(), dict.fromkeys(market.interests(99))):
         model.objects.filter(pk=each.pk).update(name=name)
 for title in set(Outcome.objects.exclude(job_title="").values_list("job_title", flat=True)):
     Outcome.objects.filter(job_title=title).update(job_title=market.interests(1)[0])
+refresh_usual_jobs(None)
 for each in Student.objects.order_by("pk")[:100]:
     Wishes.objects.create(student=each, work=", ".join(market.interests(2)), cities="Wuhan")
     print(each.number, renewed_link(each).get_absolute_url())

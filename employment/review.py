@@ -1,5 +1,6 @@
 """An outcome's way from being typed to being counted: submitted, then approved or returned."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
@@ -83,6 +84,19 @@ def returned() -> QuerySet[Submission]:
 def to_answer() -> QuerySet[Submission]:
     """A deferred or withdrawn student's returned outcome waits until they are back."""
     return returned().filter(student__standing__in=COUNTED_STANDINGS)
+
+
+def replaced_by_students(reports: Iterable[Submission]) -> dict[int, Submission]:
+    """By student, the counsellor's report that their own replaced before anyone had reviewed it."""
+    students = [each.student_id for each in reports if each.source == Source.STUDENT]
+    later = Submission.objects.filter(student=OuterRef("student"), pk__gte=OuterRef("pk"))
+    unseen = Submission.objects.filter(
+        ~Exists(later.exclude(reviewed_at=None)),
+        student__in=students,
+        source=Source.COUNSELLOR,
+        state=SubmissionState.REPLACED,
+    )
+    return {each.student_id: each for each in unseen.order_by("pk")}
 
 
 def note_arrived(outcome: Outcome) -> None:

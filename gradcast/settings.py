@@ -27,7 +27,8 @@ if env.bool("GRADCAST_PRODUCTION", False):
         raise ImproperlyConfigured("GRADCAST_DEBUG would show students' data. Turn it off.")
 SECRET_KEY = env.str("GRADCAST_SECRET_KEY", "") or own_key(HOME / "secret.key")
 ENCRYPTION_KEY = env.str("GRADCAST_ENCRYPTION_KEY", "") or own_key(HOME / "encryption.key")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("GRADCAST_HOSTS", default=[])]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += [each.strip() for each in env.list("GRADCAST_HOSTS", default=[])]
 
 if env.bool("GRADCAST_HTTPS", False):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")

@@ -77,11 +77,15 @@ def _clashes_with_values(
     """Values are not converted, and one off its scale would pass for the best or the worst."""
     before = latest_criteria()
     moved = list(Appraisal.objects.filter(year__in=moving))
+    # A file is read in the latest unit, whatever its year.
+    staying = AppraisalYear.objects.exclude(pk__in=moving)
     for each in criteria:
         was = before.get(each.code, each)
         old_size, new_size = (stored_size(c.code, c.unit) or 1 for c in (was, each))
         if old_size != new_size and (
-            each.code in COMPUTED or Indicator.used_among([each.indicator.pk])
+            each.code in COMPUTED
+            or Indicator.used_among([each.indicator.pk])
+            or staying.filter(scheme__criterion__indicator=each.indicator).exists()
         ):
             yield gettext(
                 "“%(name)s” has values in its present unit. For another unit, give it a new name."

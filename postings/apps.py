@@ -1,4 +1,7 @@
+from typing import Any
+
 from django.apps import AppConfig
+from django.db.models.signals import post_delete, post_save
 from django.utils.translation import gettext_lazy
 
 
@@ -12,6 +15,20 @@ class PostingsConfig(AppConfig):
         students_changed.connect(_forget_searches)
         students_changed.connect(_refresh_profiles)
         student_erased.connect(_index_again)
+        post_save.connect(_index_again, "employment.Employer")
+        post_save.connect(_index_again, "postings.Keyword")
+        post_delete.connect(_index_again, "postings.Keyword")
+
+
+def _index_again(instance: Any = None, raw: bool = False, **_: object) -> None:
+    """The index holds employers' names and the cities found in texts, and counts the usual jobs."""
+    from gradcast.database import writing_records
+    from postings.indexing import note_postings_changed
+    from postings.models import Posting
+
+    if not raw and getattr(instance, "postings", Posting.objects).exists():
+        with writing_records():
+            note_postings_changed()
 
 
 def _refresh_profiles(students: list[int] | None, bears_on: int, **_: object) -> None:
@@ -30,15 +47,6 @@ def _refresh_profiles(students: list[int] | None, bears_on: int, **_: object) ->
         store_missing_strengths(students)
         if has_changed:
             refresh_usual_jobs(students)
-
-
-def _index_again(**_: object) -> None:
-    """That counts the usual jobs anew, one of which may now be too rare to name nobody."""
-    from postings.indexing import note_postings_changed
-    from postings.models import Posting
-
-    if Posting.objects.exists():
-        note_postings_changed()
 
 
 def _forget_searches(students: list[int] | None, **_: object) -> None:

@@ -39,8 +39,8 @@ class Catalogue:
         known, rows = keywords(), []
         for each in Posting.objects.open().select_related("employer").order_by("pk").iterator():
             facts = Facts(each, known)
-            # So that a search finds an employer or a city too.
-            text = "\n".join([each.description, str(each.employer or ""), each.city])
+            # So that a search finds an employer or a city too. A long text loses its end.
+            text = "\n".join([str(each.employer or ""), each.city, each.description])
             wishes = facts.city, facts.salary_to, facts.is_for_the_experienced
             rows.append((each.pk, each.title, text, each.category, *wishes))
         names = ["key", "title", "description", "category", "place", "salary", "senior"]

@@ -167,8 +167,11 @@ class PostingsImporter(Importer):
             % {"longest": f"{LONGEST_DESCRIPTION:,}"},
         )
         rows["digest"] = objects(map(digest_of, *(rows[name] for name in CONTENT)), rows.index)
+        rows["is_endless"] = False
+        if header := batch.mapping.fields.get("closes_on"):
+            rows["is_endless"] = [fold(c) in _NO_CLOSING_DATE for c in batch.table.cells(header)]
         # Of identical postings, the one that closes last is kept.
-        good = rows[batch.is_good].sort_values("closes_on", ascending=False, kind="stable")
+        good = rows[batch.is_good].sort_values(["is_endless", "closes_on"], ascending=False)
         repeats = good.duplicated(self.key).reindex(rows.index, fill_value=False)
         batch.skip(repeats.astype(bool), gettext("Merged with an identical posting"))
 
@@ -177,7 +180,10 @@ class PostingsImporter(Importer):
         postings = rows[["digest", *CONTENT, "closes_on"]].assign(
             employer_id=writer.named(Employer, rows["employer"])
         )
-        writer.upsert(Posting, postings, ["digest", "employer_id"])
+        key, is_endless = ["digest", "employer_id"], rows["is_endless"].astype(bool)
+        writer.upsert(Posting, postings[~is_endless], key)
+        # An empty cell leaves a stored date alone, but "until filled" takes it away.
+        writer.upsert(Posting, postings[is_endless], key, together=["digest", "closes_on"])
 
     def announce(self, steps: Sequence[Step]) -> None:
         if steps:

@@ -79,7 +79,8 @@ def build(work: Work) -> None:
             for start in range(0, len(packed), _PART_BYTES):
                 IndexPart.objects.create(content=packed[start : start + _PART_BYTES])
             facts = {"built": wanted, "stamp": secrets.token_hex(16), "postings": len(catalogue)}
-            JobIndex.objects.update_or_create(facts | {"sentence_model": settings.SENTENCE_MODEL})
+            facts["sentence_model"] = settings.SENTENCE_MODEL
+            JobIndex.objects.update_or_create(facts, id=1)
 
 
 def current_catalogue() -> "Catalogue | None":

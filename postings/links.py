@@ -16,7 +16,7 @@ from graduates.events import record_event
 from graduates.models import Student
 from graduates.models.students import StudentQuerySet
 from postings.models import Link
-from postings.models.links import LINK_SALT
+from postings.models.links import link_signer
 
 USUAL_LIFE = timedelta(days=30)
 
@@ -31,7 +31,7 @@ def working_links() -> QuerySet[Link]:
 
 def link_of(token: str) -> Link | None:
     try:
-        key = signing.Signer(salt=LINK_SALT, sep=".").unsign(token)
+        key = link_signer().unsign(token)
     except signing.BadSignature:
         return None
     return working_links().select_related("student__major").filter(key=key).first()

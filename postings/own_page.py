@@ -55,7 +55,12 @@ def own_data(student: Student) -> dict[str, Any]:
     whole = dict.fromkeys([Grade, Award, Outcome, Wishes, JobMark, Search], Q())
     details = copy(student)
     details.extra = {}  # The office's own columns may hold anything, its opinions included.
-    return personal_data(details, whole | {Submission: Q(source=Source.STUDENT)})
+    details.id_card = ""  # With the birth date and origin, its last digits give the whole number.
+    data = personal_data(details, whole | {Submission: Q(source=Source.STUDENT)})
+    # The office may have written it. The student's own is among their submissions.
+    for outcome in data[str(Outcome._meta.verbose_name_plural)]:
+        outcome.pop(str(Outcome._meta.get_field("feedback").verbose_name), None)
+    return data
 
 
 class WishesForm(forms.ModelForm):

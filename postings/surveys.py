@@ -135,7 +135,7 @@ def _message(survey: Survey, invitation: Invitation) -> tuple[str, str]:
     subject = (
         gettext("Reminder: %(survey)s") % {"survey": survey} if invitation.mails else survey.name
     )
-    context = {"student": student, "link": student.link, "site": survey.site_url, "survey": survey}
+    context = {"student": student, "link": student.link, "site": survey.site, "survey": survey}
     return subject, render_to_string("postings/link_mail.txt", context)
 
 
@@ -166,4 +166,4 @@ def link_rows(survey: Survey, account: Account) -> Iterator[list[Any]]:
     for *cells, key, expires_on in asked.values_list(
         *(f"student__{name}" for name in [*shown, "link__key", "link__expires_on"])
     ):
-        yield [*cells, survey.site_url + Link(key=key).get_absolute_url(), expires_on]
+        yield [*cells, survey.site + Link(key=key).get_absolute_url(), expires_on]

@@ -44,7 +44,9 @@ def approvals(request: HttpRequest) -> HttpResponse:
     related = ["student__major", "student__summary__outcome", "student__summary__outcome_class"]
     related += ["destination", "stated_class", "employer_type", "employer_size"]
     page = page_of(request, waiting.select_related(*related).order_by("pk"))
-    return render(request, "employment/approvals.html", {"page": page})
+    replaced = review.replaced_by_students(page)
+    rows = [(each, replaced.get(each.student_id)) for each in page]
+    return render(request, "employment/approvals.html", {"page": page, "rows": rows})
 
 
 class ReturnForm(forms.Form):

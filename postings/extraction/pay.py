@@ -95,6 +95,10 @@ def with_units_of(header: str, pay: str) -> str:
     if amount[0].isdigit() and (sign := re.search(r"[$€£]|\b(usd|eur|gbp)\b", header, re.I)):
         amount = sign[0].upper() + " " * bool(sign[1]) + amount
     periods = (name for name, words in _PERIODS if re.search(words, header, re.IGNORECASE))
-    if not re.match(_PERIOD, rest, re.IGNORECASE) and (period := next(periods, "")):
+    # The month goes without saying, unless so much would pass for a year's pay.
+    month = re.search("月|month", header.lower())
+    is_large = monthly_range(amount) != monthly_range(f"{amount}/month")
+    period = next(periods, month[0] if month and is_large else "")
+    if period and not re.match(_PERIOD, rest, re.IGNORECASE):
         amount += f"/{period}"
     return pay if amount == figures[0] else amount + rest

@@ -13,7 +13,9 @@ from django.utils.translation import gettext_lazy as _
 from gradcast.runs.models import OwnedQuerySet
 from graduates.models import Student
 
-LINK_SALT = "student-link"
+
+def link_signer() -> signing.Signer:
+    return signing.Signer(salt="student-link", sep=".")
 
 
 class Link(models.Model):
@@ -36,7 +38,7 @@ class Link(models.Model):
 
     @property
     def token(self) -> str:
-        return signing.Signer(salt=LINK_SALT, sep=".").sign(self.key)
+        return link_signer().sign(self.key)
 
 
 class Survey(models.Model):
@@ -64,6 +66,11 @@ class Survey(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("survey", args=[self.pk])
+
+    @property
+    def site(self) -> str:
+        """Where its links begin. The setting may have been corrected since it was started."""
+        return str(settings.SITE_URL or self.site_url)
 
     @property
     def has_ended(self) -> bool:

@@ -1,5 +1,5 @@
 import hashlib
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Self
 
 from django.core.validators import URLValidator
@@ -106,10 +106,15 @@ class Posting(models.Model):
         return digest_of(*(getattr(self, name) for name in CONTENT))
 
     def make_way(self, employer: Employer) -> None:
-        """Its employer is being merged into one that has the same posting."""
-        twin = Posting.objects.get(digest=self.digest, employer=employer)
-        self.marks.exclude(student__in=twin.marks.values("student")).update(posting=twin)
-        self.delete()
+        """Its employer is being merged into one with the same posting. The longer open stays."""
+        both = Posting.objects.to_show().filter(Q(pk=self.pk) | Q(employer=employer))
+        spare, kept = sorted(
+            both.filter(digest=self.digest),
+            key=lambda each: (each.is_open, each.closes_on or date.max, each.pk != self.pk),
+        )
+        spare.marks.exclude(student__in=kept.marks.values("student")).update(posting=kept)
+        spare.delete()
+        Posting.objects.filter(pk=kept.pk).update(employer=employer)
 
 
 class Keyword(models.Model):

@@ -140,6 +140,8 @@ def outcome(request: HttpRequest, link: Link) -> HttpResponse:
         return redirect(request.path)
     last = link.student.submissions.filter(source=Source.STUDENT).order_by("pk").last()
     counted = link.student.outcomes.order_by("reported_on").last()
+    if counted and counted.source != Source.STUDENT:
+        counted.feedback = ""
     return _show(request, link, "outcome", form=form, last=last, counted=counted)
 
 

@@ -91,7 +91,7 @@ def survey_detail(request: HttpRequest, pk: int) -> HttpResponse:
     survey = _survey(account_of(request), pk)
     *colleges, total = surveys.response(survey, account_of(request))
     context = {"survey": survey, "colleges": colleges, "total": total}
-    is_local = survey.site_url.partition("//")[2].startswith(("localhost", "127.", "[::1]"))
+    is_local = survey.site.partition("//")[2].startswith(("localhost", "127.", "[::1]"))
     can_mail = settings.SENDS_MAIL and survey.by_email
     return render(
         request, "postings/survey.html", context | {"is_local": is_local, "can_mail": can_mail}

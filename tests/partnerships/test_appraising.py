@@ -85,6 +85,14 @@ def test_the_scheme_s_form_saves_what_it_shows(cast, language):
     assert after["criteria"] == before["criteria"]
 
 
+def test_a_unit_cannot_change_while_a_year_keeps_the_old_one(cast, scheme):
+    bring("partnerships", f"employer,year,Interns\nAcme,{YEAR},40")
+    changed = copy.deepcopy(SCHEME)
+    changed["criteria"][2] |= {"unit": "万元", "highest": 20}
+    assert "For another unit" in post(cast.admin, "schemes/", changed).text
+    assert post(cast.admin, "schemes/", changed | {"from_year": YEAR}).status_code == 201
+
+
 def test_a_value_off_the_scale_is_refused_everywhere(cast, partners):
     said = "11 is off the scale of “Complaints and disputes”, which is 0 to 10."
     assert said in refusal("partnerships", f"employer,year,Disputes\nAcme,{YEAR},11")

@@ -30,6 +30,20 @@ def test_only_identical_postings_merge():
     assert (again.counts["new"], again.counts["changed"]) == (0, 1)
 
 
+def test_until_filled_lifts_a_closing_date_and_an_empty_cell_does_not():
+    def still_open():
+        return sorted(Posting.objects.open().values_list("title", flat=True))
+
+    rows = "Clerk,2020-01-31\n\nNurse,2020-01-31\nPorter,2020-01-31\nPorter,长期"
+    bring("postings", f"title,closes_on\n{rows}")
+    assert still_open() == ["Porter"]
+    source = bring("postings", "title,closes_on\nClerk,Until filled\nNurse,\nChef,")
+    assert (source.counts["new"], source.counts["changed"]) == (1, 1)
+    assert still_open() == ["Chef", "Clerk", "Porter"]
+    undo(source)
+    assert still_open() == ["Porter"]
+
+
 def test_a_file_of_titles_alone_imports():
     bring("postings", "职位名称\n数据分析师\n会计\n会计\n")
     assert sorted(exported("postings", "title")) == ["会计", "数据分析师"]
@@ -81,6 +95,15 @@ def test_merging_employers_merges_their_identical_postings(cast, jobs):
     assert bring("postings", "title,employer\nPorter,Acme Ltd").counts["unchanged"] == 1
 
 
+def test_merging_employers_keeps_the_copy_that_is_open_longest(cast, jobs):
+    rows = f"Clerk,Acme,2020-01-31\nClerk,Acme Ltd,{date.today() + timedelta(30)}"
+    bring("postings", f"title,employer,closes_on\n{rows}")
+    JobMark.objects.create(student=student("S1"), posting=posting("Clerk"), reaction="saved")
+    kept, duplicate = Employer.objects.filter(name__startswith="Acme")
+    merge_named(kept=kept, duplicates=[duplicate], by=cast.admin.account)
+    assert JobMark.objects.get().posting == Posting.objects.open().get(title="Clerk", employer=kept)
+
+
 def test_a_posting_is_open_on_its_closing_date_and_not_after():
     today = date.today()
     bring("postings", f"title,closes_on\nToday,{today}\nYesterday,{today - timedelta(1)}")
@@ -115,6 +138,8 @@ def test_the_chinese_reference_file_imports(cast, reference_data):
         ("Salary (annual)", "3000 a month", "3000 a month", 3_000),
         ("Annual salary (£000)", "30-36", "£30-36k/year", 3_000),
         ("Salary (USD)", "60000", "USD 60000", 5_000),
+        ("Monthly salary ($)", "15000-18000", "$15000-18000/month", 18_000),
+        ("月薪", "100000", "100000/月", 100_000),
         ("Pay (hourly)", "$25", "$25/hour", None),
     ],
 )

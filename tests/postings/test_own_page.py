@@ -90,11 +90,32 @@ def test_a_reported_outcome_counts_only_once_it_is_approved(cast):
     assert student("S1").outcomes.get().source == "student"
 
 
+def test_a_link_gives_neither_the_office_s_words_nor_the_end_of_an_id_number(cast):
+    bring("graduates", "student_id,id_card,born_on\nS1,110105200412310021,2004-12-31")
+    tell(cast.owner, "S1", "70", feedback="in confidence")
+    cast.admin.browser.post("/approvals/", {"only": Submission.objects.get().pk})
+    page = OwnPage("S1")
+    shown = page.get("outcome/").text + page.get("data/").text
+    assert "2004-12-31" in shown
+    assert re.findall(r"in confidence|\*0021", shown) == []
+
+
 def test_reports_are_limited_in_a_day():
     page = OwnPage("S1")
     answers = [page.report() for _ in range(11)]
     assert "enough reports" in answers[-1].text
     assert Submission.objects.count() == 10
+
+
+def test_the_approver_sees_the_counsellor_s_report_that_the_student_s_replaced(cast):
+    tell(cast.owner, "S1", "10", employer="Lex", feedback="Saw the contract")
+    page = OwnPage("S1")
+    for _ in range(2):
+        page.report("70")
+        assert "Saw the contract" in cast.admin.browser.get("/approvals/").text
+    cast.admin.browser.post("/approvals/", {"only": Submission.objects.latest("pk").pk})
+    page.report("70")
+    assert "Saw the contract" not in cast.admin.browser.get("/approvals/").text
 
 
 def test_opting_out_ends_recommendations_and_forgets_searches(cast):

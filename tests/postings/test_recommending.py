@@ -266,6 +266,11 @@ def test_a_course_s_form_and_a_major_s_commonest_word_recommend_nothing(cast):
         assert fitting(cast.owner, posting(title)) == {}
 
 
+def test_a_long_posting_is_found_by_its_employer():
+    bring("postings", f"title,employer,description\nWelder,Zenith,{'Weld steel. ' * 900}")
+    assert [each.posting.title for each in search("Zenith", 5)] == ["Welder"]
+
+
 def test_copies_of_one_job_do_not_fill_the_list(cast):
     bring("postings", "title,city\n" + "".join(f"Law clerk,Town {n}\n" for n in range(150)))
     assert {"Paralegal", "Trainee solicitor"} <= {*titles(recommended(cast.owner, "S1"))}
@@ -291,6 +296,18 @@ def test_a_city_in_a_search_says_where_and_is_no_kind_of_work(cast):
     assert "Ward nurse" in found("nurse Paris")
     OwnPage("S3").get(q="chef Chengdu")
     assert titles(recommended(cast.owner, "S3")) == ["Pastry chef"]
+
+
+def test_the_index_follows_an_employer_s_name_and_the_list_of_cities(cast):
+    bring("postings", "title,description\nWelder,Ships in Gdynia\nWelder,Bridges")
+    crumb = posting("Pastry chef").employer
+    crumb.name = "Zenith"
+    crumb.save()
+    finish_runs()
+    assert [each.posting.title for each in search("Zenith", 5)] == ["Pastry chef"]
+    cast.admin.browser.post("/admin/postings/keyword/add/", {"kind": "city", "name": "Gdynia"})
+    finish_runs()
+    assert [each.facts.city for each in search("welder in Gdynia", 5)] == ["Gdynia"]
 
 
 def test_many_closed_postings_cost_queries_only_once(cast):
@@ -333,6 +350,13 @@ def test_an_index_that_cannot_be_used_leaves_the_latest_jobs_and_is_built_again(
     [job] = due_indexing(date.today())
     job.run_here()
     assert recommended(cast.owner, "S1")
+
+
+def test_a_first_index_is_stored_though_its_key_was_given_out_before():
+    for _ in range(2):
+        JobIndex.objects.all().delete()
+        indexing_job().run_here()
+    assert JobIndex.objects.get().postings == 8
 
 
 def test_a_wish_comes_before_what_the_records_suggest(cast):

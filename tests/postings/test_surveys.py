@@ -97,6 +97,17 @@ def test_mail_that_failed_is_sent_later_and_once(cast, mailbox, settings):
     assert len(mailbox) == 2
 
 
+def test_a_running_survey_follows_the_site_s_address(cast, mailbox, settings):
+    settings.SITE_URL = "http://127.0.0.1:8000"
+    survey = by_email(cast.admin)
+    assert "Set GRADCAST_URL" in cast.admin.browser.get(survey.get_absolute_url()).text
+    settings.SITE_URL = "https://careers.example.edu"
+    a_week_on()
+    assert "https://careers.example.edu/my/" in mailbox[-1].get_content()
+    assert sheet(cast.admin, survey)["S1"].startswith("https://careers.example.edu/my/")
+    assert "Set GRADCAST_URL" not in cast.admin.browser.get(survey.get_absolute_url()).text
+
+
 def test_a_dean_surveys_only_their_college(cast):
     bring("graduates", "student_id,college\nS1,Law\nS2,Arts")
     cast.dean.account.limit_to([student("S1").college])
