@@ -33,7 +33,7 @@ class C45Fitter(TreeFitter):
         position = {value: place for place, value in enumerate(classes.tolist())}
         self.tie_order = [position[value] for value in declared if value in position]
         self.problem = self.problem._replace(
-            least_rows=MIN_CASES, n_classes=len(declared), borrowed_rows=0.0
+            least_rows=MIN_CASES, n_classes=len(declared), guided=False
         )
         # An attribute that nearly names the rows would raise the average gain out of others' reach.
         many = {

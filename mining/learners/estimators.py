@@ -22,7 +22,7 @@ from mining.learners.repeats import find_repeats
 from mining.learners.shortlist import find_idle
 from mining.learners.sweep import sweep
 from mining.learners.tree import Tree
-from mining.learners.tuning import default_penalty, tune
+from mining.learners.tuning import Settings, tune, untuned
 from mining.learners.workspace import Problem
 
 
@@ -63,8 +63,8 @@ class TreeLearner(TableClassifier):
 class ID3(TreeLearner):
     """ID3 by information gain, pruned, with shrunk probabilities.
 
-    shrinkage: how far small nodes are drawn towards their parents. None chooses it, and the
-        pruning penalty, by cross-validation inside the training data.
+    shrinkage: how far small nodes are drawn towards their parents. None chooses it, the trust in
+        the guide and the pruning penalty by cross-validation inside the training data.
     adjustments: attribute name to a coefficient from 0 to 1, which favours that attribute.
         "auto" finds them by a sweep inside the training data, which is left in `sweep_`.
     adjust_for: the class whose accuracy against the rest that sweep raises. None is all classes.
@@ -91,11 +91,11 @@ class ID3(TreeLearner):
             _check_shrinkage(self.shrinkage)
         return TreeFitter(*_encode(X, y, exact=False))
 
-    def settings_for(self, problem: Problem, seed: Any) -> tuple[float, float]:
-        """Return the shrinkage and the pruning penalty to use on these rows."""
+    def settings_for(self, problem: Problem, seed: Any) -> Settings:
+        """Return how to shrink and prune a tree grown on these rows."""
         if self.shrinkage is None:
             return tune(self.criterion, problem, np.random.default_rng(seed))
-        return float(self.shrinkage), default_penalty(problem)
+        return untuned(problem, float(self.shrinkage))
 
     def _fit_tree(self, X: Any, y: Any) -> tuple[np.ndarray, Tree]:
         fitter = self.prepare(X, y)
@@ -107,8 +107,9 @@ class ID3(TreeLearner):
             adjustments = self.sweep_["adjustments"] if self.sweep_ else None
         self.adjustments_ = _by_attribute("adjustment", adjustments, fitter.columns, highest=1)
         fitter.favour({name: 1 + alpha for name, alpha in self.adjustments_.items()})
-        self.shrinkage_, self.penalty_ = self.settings_for(fitter.problem, self.random_state)
-        return fitter.classes, fitter.fit(self.criterion, self.shrinkage_, self.penalty_)
+        settings = self.settings_for(fitter.problem, self.random_state)
+        self.shrinkage_, self.trust_, self.penalty_ = settings
+        return fitter.classes, fitter.fit(self.criterion, settings)
 
 
 class CorrelationID3(ID3):

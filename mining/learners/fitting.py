@@ -8,11 +8,11 @@ from mining.learners.conditions import Condition
 from mining.learners.discretise import round_threshold
 from mining.learners.encoding import CodedAttribute, missing_report
 from mining.learners.grower import grow
-from mining.learners.pooling import borrowed_rows
-from mining.learners.pruning import search_weight, surviving_nodes
+from mining.learners.guide import is_guided
+from mining.learners.pruning import search_weight
 from mining.learners.routing import MISSING, Branches, code_matrix
-from mining.learners.shrinkage import shrunk_probabilities
 from mining.learners.tree import Tree
+from mining.learners.tuning import Settings
 from mining.learners.workspace import Nodes, Problem
 
 MIN_BRANCH_ROWS = 5
@@ -38,17 +38,16 @@ class TreeFitter:
             n_classes=len(classes),
             search_weight=search_weight(len(labels)),
             least_rows=MIN_BRANCH_ROWS,
-            borrowed_rows=borrowed_rows(len(labels)),
+            guided=is_guided(len(labels), len(classes)),
         )
 
     def favour(self, factors: dict[str, float]) -> None:
         """Multiply the scores of the named attributes."""
         self.problem.weights[:] *= [factors.get(name, 1.0) for name in self.names]
 
-    def fit(self, criterion: Any, shrinkage: float, penalty: float) -> Tree:
+    def fit(self, criterion: Any, settings: Settings) -> Tree:
         branches, nodes = grow(criterion, self.problem, np.arange(len(self.problem.labels)))
-        kept = np.flatnonzero(surviving_nodes(nodes, np.array([penalty]))[0])
-        probabilities = shrunk_probabilities(nodes.parent, nodes.counts, np.array([shrinkage]))[0]
+        kept = np.flatnonzero(settings.survivors(nodes))
         parent = kept.searchsorted(nodes.parent[kept])
         parent[0] = -1
         splits = dict.fromkeys(nodes.parent[kept[1:]].tolist())
@@ -56,7 +55,7 @@ class TreeFitter:
             parent=parent,
             conditions=[test for node in splits for test in self._tests(branches, nodes, node)],
             counts=nodes.counts[kept].astype(np.int64),
-            probabilities=probabilities[kept],
+            probabilities=settings.probabilities(nodes)[kept],
         )
 
     def _in_order(self, attributes: list[CodedAttribute]) -> list[CodedAttribute]:

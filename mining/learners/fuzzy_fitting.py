@@ -72,7 +72,8 @@ class FuzzyFitter(C45Fitter):
             return float(strengths[0]), 0.0
         folds = _held_out_fifths(labels, rng)
         losses = np.sum([self._held_out_losses(rows, strengths) for rows in folds], axis=0)
-        return smallest_near_best(losses, strengths, PENALTIES)
+        penalty, strength = smallest_near_best(losses)
+        return float(strengths[strength]), float(PENALTIES[penalty])
 
     def fit_fuzzy(self, shrinkage: float, penalty: float, **parts: Any) -> Tree:
         """Return the tree. A penalty of 0 prunes nothing. `parts` are passed on to `Tree`."""

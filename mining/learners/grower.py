@@ -11,23 +11,23 @@ import numpy as np
 
 from mining.learners.c45_choice import choose_by_gain_ratio
 from mining.learners.compiling import int64, kernel_calling
+from mining.learners.guide import sum_guide_parts, with_guide
 from mining.learners.id3_choice import choose_by_score
-from mining.learners.pooling import pool_level
 from mining.learners.routing import LAST_CODE, MISSING, Branches, read_code
 from mining.learners.tabulating import DUST, NEITHER, tabulate
 from mining.learners.workspace import Nodes, Problem, Scratch, Shelves
 
 OUT_OF_NODES, OUT_OF_SHELF = -1, -2
 
-kernel = kernel_calling(
-    "routing.py", "tabulating.py", "pooling.py", "id3_choice.py", "c45_choice.py"
-)
+kernel = kernel_calling("routing.py", "tabulating.py", "guide.py", "id3_choice.py", "c45_choice.py")
 
 
 def grow(
     criterion: Any, problem: Problem, rows: np.ndarray, *, divided: bool = False
 ) -> tuple[Branches, Nodes]:
     """Grow an unpruned tree on the given rows. With `divided`, grow it as C4.5 does."""
+    if problem.guided:
+        problem, rows = with_guide(problem, rows), np.arange(len(rows))
     # Whole rows always fit: every split has two branches or more, and every leaf enough rows.
     capacity, room = 2 * len(rows) // problem.least_rows + 1, len(rows)
     if divided:  # a guess, raised below if it proves too small
@@ -59,16 +59,15 @@ def _grow(
 ) -> int:
     """Split nodes until none is left to try, and return their number."""
     node, size = int64(-1), int64(1)
-    next_level, n_pooled = size, 0.0
     while True:
         node = _next_node(branches, nodes, node, size, fractions)
         if node == size:
             return size
-        if fractions is None and problem.borrowed_rows and node == next_level:
-            next_level, n_pooled = size, pool_level(problem, shelves, nodes, node, size, scratch)
         rows = shelves[nodes.span[node, 2]][nodes.span[node, 0] : nodes.span[node, 1]]
+        if problem.guided:
+            sum_guide_parts(rows, nodes.guide_parts[node])
         attribute, cut, side = _choose(
-            criterion, problem, rows, fractions, branches, nodes, node, n_pooled, scratch
+            criterion, problem, rows, fractions, branches, nodes, node, scratch
         )
         if attribute < 0:
             continue
@@ -119,11 +118,10 @@ def _choose(
     branches: Branches,
     nodes: Nodes,
     node: int,
-    n_pooled: float,
     scratch: Scratch,
 ) -> tuple[int, int, int]:
     if fractions is None:
-        return choose_by_score(criterion, problem, rows, nodes, node, n_pooled, scratch)
+        return choose_by_score(criterion, problem, rows, nodes, node, scratch)
     parts = fractions[nodes.span[node, 2]][nodes.span[node, 0] : nodes.span[node, 1]]
     return choose_by_gain_ratio(criterion, problem, rows, parts, branches, nodes, node, scratch)
 

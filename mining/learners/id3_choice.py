@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mining.learners.compiling import int64, kernel_calling
-from mining.learners.pooling import borrow
+from mining.learners.guide import GUIDED_EVIDENCE, GUIDED_ROW_WORTH, ROW_PARTS, count_guided_rows
 from mining.learners.routing import MISSING
 from mining.learners.tabulating import (
     DUST,
@@ -22,7 +22,7 @@ from mining.learners.workspace import Nodes, Problem, Scratch
 
 LEAST_EVIDENCE = 0.7  # what a split must gain to be grown, as a multiple of its cost
 
-kernel = kernel_calling("tabulating.py", "pooling.py")
+kernel = kernel_calling("tabulating.py", "guide.py")
 
 
 def root_scores(criterion: Any, problem: Problem) -> np.ndarray:
@@ -47,41 +47,58 @@ def choose_by_score(
     rows: np.ndarray,
     nodes: Nodes,
     node: int,
-    n_pooled: float,
     scratch: Scratch,
 ) -> tuple[int, int, int]:
-    """Return the attribute to split on (or -1), its cut, and the side for missing cells."""
+    """Return the attribute to split on (or -1), its cut, and the side for missing cells.
+
+    If there is one, the histogram is left with the node's true counts.
+    """
     best_score, best = 0.0, (-1, 0, NEITHER)
     n_attributes = len(problem.ordered)
     n_candidates = n_attributes - nodes.n_spent[node]
-    if len(rows) < 2 * problem.least_rows or not n_candidates:
+    n_classes = 0
+    for count in nodes.counts[node]:
+        n_classes += count > 0
+    if len(rows) < 2 * problem.least_rows or not n_candidates or n_classes < 2:
         return best
-    count_rows(rows, problem.offsets, scratch.histogram)
-    n_others = n_pooled - len(rows)
-    weight = problem.borrowed_rows / (problem.borrowed_rows + n_others) if n_others > 0 else 0.0
-    scale = 1 + weight * n_others / len(rows)
+    guided = problem.guided and node > 0  # the root has all the rows that the guide has
+    scale, credit = 1.0, 1.0
+    if guided:
+        scale, credit = GUIDED_ROW_WORTH, GUIDED_EVIDENCE / GUIDED_ROW_WORTH
+        count_guided_rows(rows, problem.offsets, scratch.histogram)
+    else:
+        count_rows(rows, problem.offsets, scratch.histogram)
     for attribute in range(n_attributes):
         m = tabulate(problem, attribute, scratch)
-        if weight:
-            borrow(problem, attribute, nodes.counts[node], len(rows), weight, scale, scratch, m)
+        if guided:
+            _rescale(scratch, m, scale / ROW_PARTS)
         score, cut, missing_side = _score(criterion, problem, attribute, scratch, m, scale)
         score *= problem.weights[attribute]
         if score <= best_score:
             continue
-        if weight:  # the other nodes help to choose, but the evidence must be this node's own
-            tabulate(problem, attribute, scratch)
         table, sizes, choices = scratch.table, scratch.sizes, 1
         if problem.ordered[attribute]:
             gather_sides(scratch, m, cut, missing_side)
             table, sizes, choices, m = scratch.sides, scratch.side_sizes, m - 1, 2
-        evidence, freedom = _evidence(table, sizes, m, problem.least_rows)
+        gained, n_branches = _evidence(table, sizes, m, problem.least_rows * scale)
+        evidence, freedom = credit * gained, (n_branches - 1) * (n_classes - 1)
         # Akaike's cost, plus that of the search. Neighbouring thresholds are much alike.
         search = math.log(n_candidates) + math.log(choices) / 2
         cost = freedom + problem.search_weight * search
         if freedom > 0 and evidence > LEAST_EVIDENCE * cost:
             best_score, best = score, (attribute, cut, missing_side)
             nodes.evidence[node], nodes.cost[node] = evidence, cost
+    if guided and best_score:
+        count_rows(rows, problem.offsets, scratch.histogram)
     return best
+
+
+@kernel
+def _rescale(scratch: Scratch, m: int, factor: float) -> None:
+    for line in range(m):
+        scratch.sizes[line] *= factor
+        for label in range(scratch.table.shape[1]):
+            scratch.table[line, label] *= factor
 
 
 @kernel
@@ -106,9 +123,9 @@ def _score(
 
 
 @kernel
-def _evidence(table: np.ndarray, sizes: np.ndarray, m: int, least: int) -> tuple[float, int]:
-    """Return the log-likelihood gained by lines that get a branch, and the degrees of freedom."""
-    n, n_branches, n_classes, evidence = 0.0, 0, 0, 0.0
+def _evidence(table: np.ndarray, sizes: np.ndarray, m: int, least: float) -> tuple[float, int]:
+    """Return the log-likelihood gained by lines that get a branch, and their number."""
+    n, n_branches, evidence = 0.0, 0, 0.0
     for line in range(m):
         n += sizes[line]
         n_branches += sizes[line] >= least
@@ -116,9 +133,8 @@ def _evidence(table: np.ndarray, sizes: np.ndarray, m: int, least: int) -> tuple
         total = 0.0
         for line in range(m):
             total += table[line, label]
-        n_classes += total > 0
         for line in range(m):
             count = table[line, label]
             if count > 0 and sizes[line] >= least:
                 evidence += count * math.log(count * n / (total * sizes[line]))
-    return evidence, (n_branches - 1) * (n_classes - 1)
+    return evidence, n_branches

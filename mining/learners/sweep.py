@@ -11,9 +11,8 @@ from mining.learners.fitting import TreeFitter
 from mining.learners.folds import stratified_folds
 from mining.learners.grower import grow
 from mining.learners.id3_choice import root_scores
-from mining.learners.pruning import surviving_nodes
 from mining.learners.routing import descend
-from mining.learners.shrinkage import shrunk_probabilities
+from mining.learners.tuning import Settings
 from mining.learners.workspace import Problem
 
 ALPHAS = [step / 10 for step in range(11)]
@@ -79,11 +78,11 @@ class _Trials:
         self.problem = _sample(fitter.problem, rng)
         labels = self.problem.labels
         fold_of = stratified_folds(labels, N_FOLDS, rng)
-        self.folds: list[tuple[Problem, np.ndarray, float, float]] = []
+        self.folds: list[tuple[Problem, np.ndarray, Settings]] = []
         for fold in range(N_FOLDS if len(labels) >= N_FOLDS else 0):
             training = self.problem._replace(records=self.problem.records[fold_of != fold])
-            shrinkage, penalty = learner.settings_for(training, rng)
-            self.folds.append((training, np.flatnonzero(fold_of == fold), shrinkage, penalty))
+            settings = learner.settings_for(training, rng)
+            self.folds.append((training, np.flatnonzero(fold_of == fold), settings))
 
     def hits(self, adjustments: dict[int, float]) -> np.ndarray:
         """Return whether each row is forecast rightly by a tree that never saw it."""
@@ -91,15 +90,14 @@ class _Trials:
         for attribute, alpha in adjustments.items():
             weights[attribute] *= 1 + alpha
         predicted = np.zeros(len(self.problem.labels), np.int64)
-        for training, rows, shrinkage, penalty in self.folds:
+        for training, rows, settings in self.folds:
             weighted = training._replace(weights=weights)
             branches, nodes = grow(self.criterion, weighted, np.arange(len(training.labels)))
-            cut_off = ~surviving_nodes(nodes, np.array([penalty]))[0]
+            cut_off = ~settings.survivors(nodes)
             branches.n_children[nodes.parent[cut_off]] = 0
             stops = np.empty_like(rows)
             descend(branches, self.problem.records, rows, stops)
-            forecasts = shrunk_probabilities(nodes.parent, nodes.counts, np.array([shrinkage]))[0]
-            predicted[rows] = forecasts.argmax(axis=1)[stops]
+            predicted[rows] = settings.probabilities(nodes).argmax(axis=1)[stops]
         return self.outcomes[predicted] == self.outcomes[self.problem.labels]
 
 

@@ -16,12 +16,12 @@ kernel = kernel_calling("routing.py")
 
 @kernel
 def count_rows(rows: np.ndarray, offsets: np.ndarray, histogram: np.ndarray) -> None:
-    n_attributes = rows.shape[1] - 1
+    n_attributes = len(offsets) - 1
     for line in range(len(histogram)):
         for column in range(histogram.shape[1]):
             histogram[line, column] = 0
     for row in range(len(rows)):
-        label = rows[row, n_attributes]
+        label = rows[row, -1]
         for attribute in range(n_attributes):
             histogram[np.uint64(offsets[attribute] + rows[row, attribute]), label] += 1
 

@@ -134,7 +134,7 @@ class Tree:
         """Return each tested attribute's share of the tree's simplified gain, largest first."""
         gains = self.branch_gains()[1:]
         totals: dict[str, float] = {}
-        for condition, gain in zip(self._conditions, gains / gains.sum(), strict=True):
+        for condition, gain in zip(self._conditions, gains / (gains.sum() or 1), strict=True):
             totals[condition.attribute] = totals.get(condition.attribute, 0.0) + float(gain)
         return dict(sorted(totals.items(), key=lambda total: -total[1]))
 

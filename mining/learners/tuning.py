@@ -1,8 +1,8 @@
-"""Choose the shrinkage and the pruning penalty by cross-validation inside the training data."""
+"""Choose the shrinkage, trust and pruning penalty by cross-validation inside the training data."""
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,12 +12,14 @@ from mining.learners.grower import grow
 from mining.learners.id3_choice import LEAST_EVIDENCE
 from mining.learners.pruning import surviving_nodes
 from mining.learners.routing import descend
-from mining.learners.shrinkage import shrunk_probabilities
-from mining.learners.workspace import Problem
+from mining.learners.shrinkage import guided_probabilities
+from mining.learners.workspace import Nodes, Problem
 
 STRENGTHS = np.array([1.0, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 3000])
+TRUSTS = np.array([0.5, 0.75, 1])
 PENALTIES = LEAST_EVIDENCE * np.array([1, 1.25, 1.5, 2, 2.5, 3.5, 5, 10, 20])
 UNTUNED_SEARCH_SHARE = 0.75
+UNTUNED_GUIDED_SHARE = 1.5  # the guide repeats its own luck in every node
 N_FOLDS = 5
 ENOUGH_HELD_OUT_ROWS = 20_000
 # On a small table the choice depends on how the folds fall, so they are dealt several times.
@@ -27,26 +29,44 @@ TINY_ROWS, TINY_FOLDS = 100, 3
 TOLERANCE = 0.002  # the share of log loss that is given up for a smaller tree
 
 
-def default_penalty(problem: Problem) -> float:
-    """Return the penalty for an untuned tree: each split pays for most of its search, at least."""
-    return max(UNTUNED_SEARCH_SHARE / problem.search_weight, LEAST_EVIDENCE)
+class Settings(NamedTuple):
+    """What turns a grown tree into a fitted one."""
+
+    shrinkage: float
+    trust: float  # the share of the guide's step that a node's own step is shrunk towards
+    penalty: float
+
+    def probabilities(self, nodes: Nodes) -> np.ndarray:
+        return guided_probabilities(nodes, np.array([self.shrinkage]), np.array([self.trust]))[0]
+
+    def survivors(self, nodes: Nodes) -> np.ndarray:
+        return surviving_nodes(nodes, np.array([self.penalty]))[0]
 
 
-def tune(criterion: Any, problem: Problem, rng: np.random.Generator) -> tuple[float, float]:
-    """Return the shrinkage and the penalty of the smallest tree that is nearly the best."""
+def untuned(problem: Problem, shrinkage: float) -> Settings:
+    """Shrink towards the parent alone, and make each split pay for most of its search, at least."""
+    share = UNTUNED_GUIDED_SHARE if problem.guided else UNTUNED_SEARCH_SHARE
+    return Settings(shrinkage, 0.0, max(share / problem.search_weight, LEAST_EVIDENCE))
+
+
+def tune(criterion: Any, problem: Problem, rng: np.random.Generator) -> Settings:
+    """Return the settings of the smallest tree that is nearly the best."""
     if len(problem.labels) < 2 * problem.least_rows:  # too few rows for any split
-        return 0.0, default_penalty(problem)
-    held_out = inner_folds(problem.labels, rng)
-    losses = np.sum([_held_out_losses(criterion, problem, rows) for rows in held_out], 0)
-    return smallest_near_best(losses, STRENGTHS, PENALTIES)
+        return untuned(problem, 0.0)
+    offered = TRUSTS if problem.guided else np.zeros(1)
+    strengths, trusts = np.tile(STRENGTHS, len(offered)), offered.repeat(len(STRENGTHS))
+    losses = [
+        _held_out_losses(criterion, problem, rows, strengths, trusts)
+        for rows in inner_folds(problem.labels, rng)
+    ]
+    penalty, pair = smallest_near_best(np.sum(losses, axis=0))
+    return Settings(float(strengths[pair]), float(trusts[pair]), float(PENALTIES[penalty]))
 
 
-def smallest_near_best(
-    losses: np.ndarray, strengths: np.ndarray, penalties: np.ndarray
-) -> tuple[float, float]:
-    """Choose the shrinkage and the penalty from losses laid out as penalties x strengths."""
+def smallest_near_best(losses: np.ndarray) -> tuple[int, int]:
+    """Choose a row and a column of losses laid out as rising penalties x ways to shrink."""
     chosen = np.flatnonzero(losses.min(axis=1) <= losses.min() * (1 + TOLERANCE))[-1]
-    return float(strengths[losses[chosen].argmin()]), float(penalties[chosen])
+    return int(chosen), int(losses[chosen].argmin())
 
 
 def inner_folds(labels: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -61,7 +81,13 @@ def inner_folds(labels: np.ndarray, rng: np.random.Generator) -> Iterator[np.nda
             yield folds == fold
 
 
-def _held_out_losses(criterion: Any, problem: Problem, held_out: np.ndarray) -> np.ndarray:
+def _held_out_losses(
+    criterion: Any,
+    problem: Problem,
+    held_out: np.ndarray,
+    strengths: np.ndarray,
+    trusts: np.ndarray,
+) -> np.ndarray:
     """Return the summed log loss as penalties x strengths, all from one grown tree."""
     branches, nodes = grow(criterion, problem, np.flatnonzero(~held_out))
     rows = np.flatnonzero(held_out)
@@ -69,7 +95,7 @@ def _held_out_losses(criterion: Any, problem: Problem, held_out: np.ndarray) -> 
     descend(branches, problem.records, rows, stops)
     passing = np.zeros(nodes.counts.shape)
     _count_passing(nodes.parent, stops, problem.labels[rows], passing)
-    surprise = -np.log(shrunk_probabilities(nodes.parent, nodes.counts, STRENGTHS))
+    surprise = -np.log(guided_probabilities(nodes, strengths, trusts))
     # Each surviving node changes the loss of the rows that reach it from its parent's to its own.
     surprise[:, 1:] -= surprise[:, nodes.parent[1:]]
     changes = np.einsum("snc,nc->sn", surprise, passing)

@@ -19,7 +19,7 @@ class Problem(NamedTuple):
     n_classes: int
     search_weight: float  # multiplies the part of a split's cost that pays for the search
     least_rows: int  # in a branch
-    borrowed_rows: float  # the most that the other nodes at its depth are worth to a node
+    guided: bool  # whether an additive model helps to grow the tree; see guide.py
 
     @property
     def labels(self) -> np.ndarray:
@@ -31,6 +31,7 @@ class Nodes(NamedTuple):
 
     parent: np.ndarray
     counts: np.ndarray
+    guide_parts: np.ndarray  # the guide's forecast of the counts, in parts of a row; 0 without one
     evidence: np.ndarray  # the log-likelihood that the node's split gains
     cost: np.ndarray  # what a split of that shape must gain to be believed
     n_spent: np.ndarray  # the attributes that splits above have used up: the categories
@@ -43,6 +44,7 @@ class Nodes(NamedTuple):
         return cls(
             parent=np.zeros(capacity, np.int32),
             counts=np.zeros((capacity, n_classes)),
+            guide_parts=np.zeros((capacity, n_classes)),
             evidence=np.zeros(capacity),
             cost=np.zeros(capacity),
             n_spent=np.zeros(capacity, np.int32),
@@ -84,8 +86,6 @@ class Scratch(NamedTuple):
     side_sizes: np.ndarray
     child_of: np.ndarray  # for each code
     merits: np.ndarray  # each attribute's gain, gain ratio and cut
-    contrasts: np.ndarray  # for each cell of the table, its excess over chance and the variance
-    pool: np.ndarray  # the same for each cell of the histogram, summed over the nodes of a depth
 
     @classmethod
     def sized_for(cls, problem: Problem, divided: bool = False) -> "Scratch":
@@ -103,6 +103,4 @@ class Scratch(NamedTuple):
             side_sizes=np.empty(2),
             child_of=np.empty(width, np.uint32),
             merits=np.empty((len(problem.ordered), 3)),
-            contrasts=np.empty((width, n_classes, 2)),
-            pool=np.empty((n_lines if problem.borrowed_rows else 0, n_classes, 2)),
         )
