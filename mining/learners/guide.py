@@ -16,6 +16,7 @@ from mining.learners.workspace import Problem
 
 MOST_ROWS, MOST_CLASSES = 10_000, 50  # beyond these, the guide would slow a fit too much
 N_PASSES = 6
+TINY_ROWS, TINY_PASSES = 100, 2  # so few rows gain nothing from more passes
 LEAST_CURVATURE = 0.02  # keeps Newton's steps short where the guide is nearly certain
 
 # Rows are counted in whole parts, so that sums are exact and equal splits tie in any order.
@@ -43,8 +44,17 @@ def guide_forecasts(problem: Problem, records: np.ndarray) -> np.ndarray:
     scores, forecasts, errors, curvatures = np.empty((4, len(records), problem.n_classes))
     scores[:] = np.log(np.bincount(records[:, -1], minlength=problem.n_classes) + 0.5)
     effects = Effects.blank(problem.offsets, problem.n_classes)
+    n_passes = TINY_PASSES if len(records) < TINY_ROWS else N_PASSES
     _backfit(
-        records, problem.offsets, problem.ordered, effects, scores, forecasts, errors, curvatures
+        records,
+        problem.offsets,
+        problem.ordered,
+        n_passes,
+        effects,
+        scores,
+        forecasts,
+        errors,
+        curvatures,
     )
     return forecasts
 
@@ -54,6 +64,7 @@ def _backfit(
     records: np.ndarray,
     offsets: np.ndarray,
     ordered: np.ndarray,
+    n_passes: int,
     effects: Effects,
     scores: np.ndarray,
     forecasts: np.ndarray,
@@ -63,9 +74,9 @@ def _backfit(
     """Improve each attribute's effect in turn, on a quadratic picture of the loss."""
     n_rows, n_classes = scores.shape
     rank_codes(records, offsets, effects)
-    for turn in range(N_PASSES + 1):
+    for turn in range(n_passes + 1):
         _forecast(records, scores, forecasts, errors, curvatures)
-        for attribute in range(len(ordered) if turn < N_PASSES else 0):
+        for attribute in range(len(ordered) if turn < n_passes else 0):
             start, stop = offsets[attribute], offsets[attribute + 1]
             for code in range(stop - start):
                 for label in range(n_classes):

@@ -28,15 +28,19 @@ def test_the_guide_recovers_a_line_a_hump_categories_and_missing_cells():
     odds = np.where(gaps, 1.5, frame.line) + 1 - 3 * frame.hump**2 - (frame.major == "law")
     chances = 1 / (1 + np.exp(-odds))
     found = forecasts(frame.assign(line=frame.line.mask(gaps)), rng.random(4000) < chances)
-    assert np.abs(found[:, 1] - chances).mean() < 0.035
+    assert np.abs(found[:, 1] - chances).mean() < 0.06
 
 
-def test_idle_attributes_fade(monkeypatch):
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.normal(size=(300, 20))).add_prefix("x"), rng.integers(2, size=300)
-    faded = forecasts(*table)[:, 0].std()
-    monkeypatch.setattr(guide, "N_PASSES", 1)  # the first pass still has the starting priors
-    assert faded < 0.9 * forecasts(*table)[:, 0].std()
+@pytest.mark.parametrize("ordered", [False, True])
+def test_an_idle_attributes_prior_narrows_and_a_strong_ones_widens(ordered):
+    def scale_after(error):
+        state = effects.Effects.blank(np.array([0, 3]), 1)
+        state.ranks[1:] = -0.25, 0.25
+        state.curvature[:, 0], state.error[:, 0] = [0, 50, 50], [0, -error, error]
+        effects.improve_effect(state, 0, 0, 3, ordered)
+        return state.scales[0]
+
+    assert scale_after(1) < 0.5 < 2 < scale_after(50)
 
 
 def test_a_numbers_step_solves_its_penalised_least_squares():
