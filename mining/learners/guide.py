@@ -23,13 +23,21 @@ LEAST_CURVATURE = 0.02  # keeps Newton's steps short where the guide is nearly c
 ROW_PARTS = 1 << 14
 GUIDE_SHARE = 0.75  # of each row; the rest is its own class
 GUIDED_ROW_WORTH = 16.0  # a quarter of a row's own class has a sixteenth of its variance
-GUIDED_EVIDENCE = 7.0  # less than that worth, because the guide has errors of its own
 
 kernel = kernel_calling("effects.py")
 
 
 def is_guided(n_rows: int, n_classes: int) -> bool:
     return n_rows <= MOST_ROWS and 1 < n_classes <= MOST_CLASSES
+
+
+@kernel
+def evidence_credit(search_weight: float) -> float:
+    """Return what multiplies the evidence of guided counts: 7, and less on a large table.
+
+    It is below a guided row's worth, because the guide has errors of its own.
+    """
+    return 8 - 2 * search_weight
 
 
 def with_guide(problem: Problem, rows: np.ndarray) -> Problem:

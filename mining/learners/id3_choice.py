@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mining.learners.compiling import int64, kernel_calling
-from mining.learners.guide import GUIDED_EVIDENCE, GUIDED_ROW_WORTH, ROW_PARTS, count_guided_rows
+from mining.learners.guide import GUIDED_ROW_WORTH, ROW_PARTS, count_guided_rows, evidence_credit
 from mining.learners.routing import MISSING
 from mining.learners.tabulating import (
     DUST,
@@ -64,7 +64,7 @@ def choose_by_score(
     guided = problem.guided and node > 0  # the root has all the rows that the guide has
     scale, credit = 1.0, 1.0
     if guided:
-        scale, credit = GUIDED_ROW_WORTH, GUIDED_EVIDENCE / GUIDED_ROW_WORTH
+        scale, credit = GUIDED_ROW_WORTH, evidence_credit(problem.search_weight) / GUIDED_ROW_WORTH
         count_guided_rows(rows, problem.offsets, scratch.histogram)
     else:
         count_rows(rows, problem.offsets, scratch.histogram)
