@@ -138,10 +138,10 @@ def count_guided_rows(rows: np.ndarray, offsets: np.ndarray, histogram: np.ndarr
         for label in range(n_classes):
             own_parts -= rows[row, n_attributes + label]
         for attribute in range(n_attributes):
-            line = np.uint64(offsets[attribute] + rows[row, attribute])
-            histogram[line, rows[row, -1]] += own_parts
+            place = np.uint64(offsets[attribute] + rows[row, attribute])
+            histogram[place, rows[row, -1]] += own_parts
             for label in range(n_classes):
-                histogram[line, label] += rows[row, np.uint64(n_attributes + label)]
+                histogram[place, label] += rows[row, np.uint64(n_attributes + label)]
 
 
 @kernel
