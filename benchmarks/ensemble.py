@@ -29,7 +29,7 @@ from sklearn.model_selection import (
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from benchmarks.learner import floored_log_loss, seconds, synthetic_table
+from benchmarks.learning import floored_log_loss, seconds, synthetic_table
 from mining.learners import make_learner
 from mining.learners.comparison import compare
 from mining.learners.drift import drift, profile

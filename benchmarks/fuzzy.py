@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyClassifier
 
-from benchmarks.learner import (
+from benchmarks.learner import reference_losses
+from benchmarks.learning import (
     floored_log_loss,
-    reference_losses,
     run_sections,
     seconds,
     synthetic_table,
