@@ -155,18 +155,17 @@ class Injector:
         self.site.serve()
 
     def _pause_worker(self, held: Held) -> None:
-        """In production the other worker must finish the run while this one is still away."""
+        """Another worker must finish the run: the second one, or this one's replacement."""
         group = os.getpgid(held.pid)
         os.killpg(group, signal.SIGSTOP)
         try:
-            if self.postgres:
-                self._wait(lambda: self.office.state(held.run) == "succeeded", "a takeover")
-            else:
-                time.sleep(LEASE_SECONDS + 3)
+            self._wait(lambda: self.office.state(held.run) == "succeeded", "a takeover")
         finally:
-            os.killpg(group, signal.SIGCONT)
+            with suppress(ProcessLookupError):
+                os.killpg(group, signal.SIGCONT)
         self._release()
-        self._wait(lambda: f"{held.run} {held.pid}" in self._notes("returns"), "it to finish")
+        if self.postgres:
+            self._wait(lambda: f"{held.run} {held.pid}" in self._notes("returns"), "it to finish")
 
     def _deliver_twice(self, held: Held) -> None:
         """Once more while the run is held, and once more after it has ended."""

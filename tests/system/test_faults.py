@@ -33,6 +33,7 @@ def test_an_embedded_installation_withstands_faults(embedded, tmp_path):
         Injector(embedded, tmp_path, seed=0),
         ("two publishers", "publish"),
         ("kill the worker", "import"),
+        ("pause the worker", "import"),
     )
 
 
