@@ -26,6 +26,7 @@ from gradcast.importing.headers import (
 from gradcast.importing.history import Step, pack_frames
 from gradcast.importing.models import BadRows, Import, ImportState, ImportStep, Layout
 from gradcast.importing.options import Options
+from gradcast.importing.order import let_earlier_imports_end
 from gradcast.importing.undo import undo_steps
 from gradcast.importing.writer import Writer
 from gradcast.phrases import Phrase
@@ -69,6 +70,8 @@ class _RefusedError(Exception):
 
 def process(work: Work, import_id: int, apply: bool) -> None:
     """The job that previews an import, or applies it."""
+    if apply:
+        let_earlier_imports_end(work)
     source = Import.objects.get(pk=import_id)
     importer, options = importer_for(source.kind, source.owner), Options(**source.options)
     work.result = {"import": source.pk}
@@ -107,6 +110,7 @@ def process(work: Work, import_id: int, apply: bool) -> None:
 
 def undo(work: Work, import_id: int) -> None:
     """The job that takes an applied import back."""
+    let_earlier_imports_end(work)
     work.report(0.1, Phrase("Restoring the earlier values"))
     with work.committing():
         source = Import.objects.get(pk=import_id)
