@@ -1,5 +1,6 @@
 import gc
 import os
+import socket
 from email import message_from_bytes, policy
 from importlib import import_module
 from pathlib import Path
@@ -16,6 +17,8 @@ from hypothesis import HealthCheck, settings
 from gradcast.models import Account
 from graduates.models import College
 from tests.actions import bring, bring_history
+from tests.busy_office import make_busy
+from tests.fuzzing import EFFORT
 from tests.servers import free_port
 
 settings.register_profile(
@@ -25,7 +28,8 @@ settings.register_profile(
     deadline=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
-settings.load_profile("seeded")
+settings.register_profile("long", settings.get_profile("seeded"), derandomize=False)
+settings.load_profile("long" if EFFORT > 1 else "seeded")
 
 
 def pytest_collection_finish():
@@ -126,6 +130,22 @@ def colleges(cast):
     lines = ["N1,Law,owner", "N2,Arts,teammate", "N3,Law,owner", "N4,Arts,teammate"]
     bring("graduates", "\n".join(["student_id,college,counsellor", *lines]))
     cast.dean.account.limit_to([College.objects.get(name="Law")])
+
+
+@pytest.fixture
+def busy(cast, colleges):
+    make_busy(cast)
+
+
+@pytest.fixture
+def offline(monkeypatch):
+    """Whatever a generated input asks for, Python looks up no name and connects to nothing."""
+
+    def refuse(*arguments, **_):
+        pytest.fail(f"Something tried to reach the network: {arguments}")
+
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    monkeypatch.setattr(socket.socket, "connect", refuse)
 
 
 @pytest.fixture

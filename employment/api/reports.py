@@ -4,7 +4,6 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.http import FileResponse
 from django.utils.translation import gettext
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, mixins, permissions, serializers, views, viewsets
 from rest_framework.request import Request
@@ -21,6 +20,7 @@ from employment.reports.workbook import workbook_download
 from employment.snapshots import snapshots_for
 from gradcast.accounts.access import IsOffice, account_of
 from gradcast.accounts.models import Account
+from gradcast.api.schema import A_WORKBOOK
 from gradcast.forms import DayField
 from graduates.cohort_choice import EVERYONE
 from graduates.models import College, Major
@@ -189,10 +189,7 @@ def _hidden(report: PlacementReport, figures: dict[str, Any]) -> dict[str, Any]:
 class WorkbookView(views.APIView):
     permission_classes = [IsOffice]
 
-    @extend_schema(
-        parameters=[ScopeSerializer],
-        responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
-    )
+    @extend_schema(parameters=[ScopeSerializer], responses=A_WORKBOOK)
     def get(self, request: Request) -> FileResponse:
         """All reports as one XLSX workbook, with charts."""
         query = ScopeSerializer(data=request.query_params)

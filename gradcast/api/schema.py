@@ -1,9 +1,16 @@
+import mimetypes
 from typing import Any
 
 from drf_spectacular.authentication import TokenScheme
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
 
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+# Python knows the type only where the system has a table of them, which a slim image has not.
+mimetypes.add_type(XLSX, ".xlsx")
+A_WORKBOOK = {(200, XLSX): OpenApiTypes.BINARY}
+A_SHEET = A_WORKBOOK | {(200, "text/csv"): OpenApiTypes.BINARY}
 _ERRORS = {
     "4XX": "The call is invalid, not allowed or refused.",
     "503": "The database cannot be used for now.",

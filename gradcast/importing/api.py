@@ -5,8 +5,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.http import FileResponse
 from django.utils.translation import gettext
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, parsers, serializers, status, views, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -14,14 +13,13 @@ from rest_framework.response import Response
 from rest_framework.reverse import reverse
 
 from gradcast.accounts.access import IsAdmin, account_of
+from gradcast.api.schema import A_SHEET, A_WORKBOOK
 from gradcast.importing import downloads, uploads
 from gradcast.importing.models import Import
 from gradcast.importing.options import DATE_ORDERS, DECIMAL_MARKS, Options
 from gradcast.runs.api import RunSerializer
 from gradcast.runs.queue import Job
 from gradcast.sheets.writing import download
-
-_A_FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 
 
 class ImportSerializer(serializers.ModelSerializer):
@@ -115,7 +113,7 @@ class ImportViewSet(viewsets.ReadOnlyModelViewSet):
         source = self.get_object()
         return self._start(source, uploads.undo_job(source))
 
-    @extend_schema(responses=_A_FILE)
+    @extend_schema(responses=A_WORKBOOK)
     @action(detail=True, url_path="bad-rows")
     def bad_rows(self, request: Request, pk: str) -> FileResponse:
         """The bad rows as an XLSX sheet to correct and upload again."""
@@ -138,7 +136,13 @@ class ExportQuerySerializer(serializers.Serializer):
 class ExportView(views.APIView):
     permission_classes = [IsAdmin]
 
-    @extend_schema(parameters=[ExportQuerySerializer], responses=_A_FILE)
+    @extend_schema(
+        parameters=[
+            ExportQuerySerializer,
+            OpenApiParameter("kind", location="path", enum=list(settings.IMPORTERS)),
+        ],
+        responses=A_SHEET,
+    )
     def get(self, request: Request, kind: str) -> FileResponse:
         """All records of one kind, in the columns that import again unchanged."""
         if kind not in settings.IMPORTERS:

@@ -107,7 +107,9 @@ class AppraisalViewSet(ReadByTheOffice):
         page = self.paginate_queryset(self.filter_queryset(self.get_queryset())) or []
         return self.get_paginated_response(self.get_serializer(self._results(page), many=True).data)
 
-    @extend_schema(request=serializers.ValuesSerializer, responses=serializers.AppraisalSerializer)
+    @extend_schema(
+        request=serializers.ValuesSerializer, responses={200: serializers.AppraisalSerializer}
+    )
     def create(self, request: Request) -> Response:
         """Enter or change a partnership's values for a year."""
         told, by = serializers.ValuesSerializer(data=request.data), account_of(request)
