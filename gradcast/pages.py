@@ -3,7 +3,7 @@
 import sys
 
 from django.conf import settings
-from django.core.exceptions import BadRequest, DisallowedHost
+from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig, TooManyFieldsSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -32,6 +32,12 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     reason = str(exception) if isinstance(exception, BadRequest) else _("The request is not valid.")
     if isinstance(exception, DisallowedHost):
         reason = _("Gradcast does not answer to this host name. Add it to GRADCAST_HOSTS.")
+    elif isinstance(exception, RequestDataTooBig):
+        reason = _("Apart from its files, the request is larger than the limit of %(most)s MB.")
+        reason %= {"most": settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20}
+    elif isinstance(exception, TooManyFieldsSent):
+        reason = _("The request has more than the limit of %(most)s fields or ticked rows.")
+        reason %= {"most": f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,}"}
     return _error(request, 400, "invalid", reason)
 
 

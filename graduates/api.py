@@ -8,7 +8,7 @@ from rest_framework.routers import SimpleRouter
 
 from gradcast.accounts.access import account_of
 from graduates.models import Standing, Student
-from graduates.models.students import StudentQuerySet
+from graduates.models.students import LONGEST_SEARCH, StudentQuerySet
 
 # Any ID at all, slashes and points included.
 STUDENT_ID_IN_PATH = ".+"
@@ -36,7 +36,9 @@ class GraduateFilter(django_filters.FilterSet):
     major = django_filters.CharFilter("major__name")
     college = django_filters.CharFilter("college__name")
     standing = django_filters.ChoiceFilter(choices=Standing.choices)
-    search = django_filters.CharFilter(method="find", help_text="Part of a name or a student ID.")
+    search = django_filters.CharFilter(
+        method="find", max_length=LONGEST_SEARCH, help_text="Part of a name or a student ID."
+    )
 
     def find(self, students: StudentQuerySet, name: str, text: str) -> StudentQuerySet:
         return students.search(text)

@@ -18,7 +18,7 @@ from employment.review import waiting
 from gradcast.accounts.models import Account, Role
 from graduates.cohort_choice import CohortForm, in_cohort
 from graduates.models import Cohort
-from graduates.models.students import CohortQuerySet, matching
+from graduates.models.students import LONGEST_SEARCH, CohortQuerySet, matching
 from mining.models import Listing, ListingQuerySet
 from mining.urgency import urgency
 from mining.wording import Wording
@@ -60,7 +60,7 @@ class StudentFilter(CohortForm):
     """What both lists can be filtered by."""
 
     page_size = 50
-    q = forms.CharField(label=_("Search"), required=False, max_length=200)
+    q = forms.CharField(label=_("Search"), required=False, max_length=LONGEST_SEARCH)
     contact = forms.ChoiceField(
         label=_("Contact"),
         choices=[

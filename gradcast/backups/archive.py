@@ -16,6 +16,8 @@ from gradcast.errors import RefusalError
 
 FORMAT = 1
 _MANIFEST, _PRODUCT = "manifest.json", "gradcast-backup"
+# A part may be one stored file in Base64, and neither database holds one of over 1 GB.
+_LARGEST_MANIFEST, _LARGEST_PART = 4 * 2**20, 1536 * 2**20
 NEWER = "A newer release of Gradcast made this backup. Upgrade Gradcast, and restore it then."
 
 
@@ -76,7 +78,11 @@ def opened(file: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
 
 def read_member(archive: zipfile.ZipFile, name: str) -> Any:
     try:
-        return json.loads(archive.read(name))
+        size = archive.getinfo(name).file_size
+        if size > (_LARGEST_MANIFEST if name == _MANIFEST else _LARGEST_PART):
+            raise DamagedError(f"{name} is larger than Gradcast would make it")
+        with archive.open(name) as member:
+            return json.loads(member.read(size + 1))  # Asked for all, it would not stop at `size`.
     except KeyError:
         raise DamagedError(f"it lacks {name}") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
@@ -102,5 +108,5 @@ def _manifest_of(facts: dict[str, Any]) -> Manifest:
                 for name, each in facts["tables"].items()
             },
         )
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
         raise DamagedError("its manifest is incomplete") from None

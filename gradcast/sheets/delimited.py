@@ -83,11 +83,21 @@ def _regularity(sample: str, separator: str) -> tuple[float, int]:
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
+    lines, room, done = _lines(text), limits.MAX_ROW_LENGTH, 0
+
+    def lines_that_fit() -> Iterator[str]:
+        # The reader makes all of a row's cells before anyone can count them.
+        nonlocal room
+        while line := lines.readline(room + 1):
+            if (room := room - len(line)) < 0:
+                raise RefusalError(limits.row_too_long(done + 1))
+            yield line
+
     # Strict, or an unclosed quote would swallow the rows after it without a word.
-    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
-    done = 0
+    reader = csv.reader(lines_that_fit(), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for done, row in enumerate(reader, 1):  # noqa: B007
+            room = limits.MAX_ROW_LENGTH
             yield row
     except csv.Error as error:
         fault = (

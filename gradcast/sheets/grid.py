@@ -59,11 +59,13 @@ def build_grid(rows: Iterable[Sequence[Any]]) -> Grid:
     while True:
         before = len(widths)
         for row in islice(remaining, _ROWS_BETWEEN_CHECKS):
-            widths.append(len(row))
+            widths.append(width := len(row))
+            if width > widest:
+                widest = width
+                limits.check_shape(len(widths), widest)
             cells.extend(map(code_of, row))
         if len(widths) == before:
             break
-        widest = max(widest, *widths[before:])
         limits.check_shape(len(widths), widest)
 
     texts: defaultdict[str, int] = defaultdict(count().__next__)

@@ -11,6 +11,9 @@ MAX_ROWS = 2_500_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 50_000_000
 MAX_CELL_LENGTH = 32_767
+MAX_ROW_LENGTH = 2_000_000
+# Parsed, a workbook's list of sheets and its styles take many times their size.
+MAX_DESCRIPTION_BYTES = 32 * 2**20
 
 
 def _too_many_bytes() -> str:
@@ -34,6 +37,47 @@ def cell_too_long(row: int) -> str:
         row=int(row),
         most=f"{MAX_CELL_LENGTH:,}",
     )
+
+
+def check_cell_length(length: int) -> None:
+    """For a cell whose row is not known."""
+    if length > MAX_CELL_LENGTH:
+        raise RefusalError(
+            Phrase(
+                "A cell is longer than the limit of %(most)s characters. Shorten it.",
+                most=f"{MAX_CELL_LENGTH:,}",
+            )
+        )
+
+
+def row_too_long(row: int) -> str:
+    return Phrase(
+        "Row %(row)s is longer than the limit of %(most)s characters.",
+        row=row,
+        most=f"{MAX_ROW_LENGTH:,}",
+    )
+
+
+def check_description_size(size: int) -> None:
+    if size > MAX_DESCRIPTION_BYTES:
+        raise RefusalError(
+            Phrase(
+                "The workbook's styles or names take more than the limit of %(most)s MB. Save "
+                "the sheet as CSV.",
+                most=MAX_DESCRIPTION_BYTES >> 20,
+            )
+        )
+
+
+def check_all_sheets(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise RefusalError(
+            Phrase(
+                "The sheets together span more than the limit of %(most)s cells. Delete those "
+                "that are not needed.",
+                most=f"{MAX_CELLS:,}",
+            )
+        )
 
 
 def check_unpacked_size(size: int) -> None:

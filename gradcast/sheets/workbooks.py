@@ -26,6 +26,7 @@ from gradcast.phrases import Phrase
 from gradcast.sheets import limits, ods, xls, xlsx
 from gradcast.sheets.cells import text_of
 from gradcast.sheets.grid import Grid, build_grid
+from gradcast.sheets.unpacking import check_parts
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGE = (
@@ -52,22 +53,28 @@ def read_workbook(data: bytes, only: str = "") -> Iterator[tuple[str, Grid]]:
         archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(_ZIP) else None
         ods_sheets = None
         if archive:
-            limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
+            check_parts(archive)
             if "content.xml" in archive.namelist():
                 ods_sheets = ods.survey(archive)
+        else:
+            xls.survey(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for name in _chosen_sheets(book, only):
-            part = xlsx.sheet_part(archive, name) if archive and ods_sheets is None else None
-            formulas = xlsx.survey(archive, part) if archive and part else []
+        names = _chosen_sheets(book, only)
+        xlsx_sheets = xlsx.survey(archive, names) if archive and ods_sheets is None else {}
+        cells = 0
+        for name in names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=ods_sheets is None)
             grid = build_grid(_rows(sheet))
+            cells += grid.codes.size
+            limits.check_all_sheets(cells)
             if ods_sheets is None:
                 merges = sheet.merged_cell_ranges
             else:
                 merges = ods_sheets[name].merges
                 grid.put(ods_sheets[name].shown)
             del sheet
-            if archive and part:
+            if archive and name in xlsx_sheets:
+                part, formulas = xlsx_sheets[name]
                 grid.put(xlsx.as_shown(archive, part, grid) + formulas)
             elif not archive:
                 grid.put(xls.as_shown(data, name))

@@ -1,11 +1,40 @@
-"""What the workbook reader does not say of an XLS file: the formats of its numbers."""
+"""What the workbook reader does not say of an XLS file: its size, and its numbers' formats."""
 
 import io
+from struct import unpack_from
 
 import xlrd
+from xlrd import biffh
+from xlrd.compdoc import CompDoc
 
+from gradcast.sheets import limits
 from gradcast.sheets.cells import TELLING_FORMAT, text_of, under_format
 from gradcast.sheets.grid import Cell
+
+# These records begin with their row and column.
+_CELLS = {
+    *(biffh.XL_BOOLERR, biffh.XL_FORMULA, biffh.XL_LABEL, biffh.XL_LABELSST),
+    *(biffh.XL_MULRK, biffh.XL_NUMBER, biffh.XL_RK, biffh.XL_RSTRING),
+}
+
+
+def survey(data: bytes) -> None:
+    """Refuse sheets past the limits: the reader allocates every cell of all, when it opens."""
+    document = CompDoc(data, io.StringIO(), ignore_workbook_corruption=True)
+    records = document.get_named_stream("Workbook") or document.get_named_stream("Book") or b""
+    position = rows = columns = cells = 0
+    while position + 8 <= len(records):
+        kind, length, row, column = unpack_from("<4H", records, position)
+        position += 4 + length
+        if kind in _CELLS:
+            rows, columns = max(rows, row + 1), max(columns, column + 1)
+        elif kind == biffh.XL_FILEPASS:  # The rest is encrypted.
+            return
+        elif kind == biffh.XL_BOF:
+            limits.check_shape(rows, columns)
+            rows, columns, cells = 0, 0, cells + rows * columns
+    limits.check_shape(rows, columns)
+    limits.check_all_sheets(cells + rows * columns)
 
 
 def as_shown(data: bytes, name: str) -> list[Cell]:

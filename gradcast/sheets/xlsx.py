@@ -9,51 +9,63 @@ from zipfile import ZipFile
 from gradcast.sheets import limits
 from gradcast.sheets.cells import TELLING_FORMAT, UNCALCULATED, clean, column_position, under_format
 from gradcast.sheets.grid import Cell, Grid
+from gradcast.sheets.unpacking import BLOCK_BYTES, blocks_of
 
-_CHUNK_BYTES = 1 << 22
-_FILLED_BEYOND_Z = re.compile(rb' r="([A-Z]{2,})\d+"[^>/]*>')
-_FILLED = re.compile(rb' r="[A-Z]+(\d+)"[^>/]*>')
-_NUMBER_CELL = re.compile(rb' r="([A-Z]+)(\d+)" s="(\d+)"(?: t="n")?>')
+_FILLED_BEYOND_Z = re.compile(rb""" r=["']([A-Z]{2,9})\d+["'][^<>/]*>""")
+_FILLED = re.compile(rb""" r=["'][A-Z]+(\d{1,20})["'][^<>/]*>""")
+_NUMBER_CELL = re.compile(rb' r="([A-Z]{1,3})([1-9]\d{0,8})" s="(\d{1,9})"(?: t="n")?>')
 _UNCALCULATED = re.compile(
-    rb' r="([A-Z]+)(\d+)"(?: s="\d+")?(?: t="n")?><f>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>'
+    rb' r="([A-Z]{1,3})([1-9]\d{0,8})"(?: s="\d+")?(?: t="n")?>'
+    rb"<f>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>"
 )
 _BUILT_IN_PERCENTAGES = {"9": "0%", "10": "0.00%"}
 _WORKBOOK = "xl/workbook.xml"
 
 
-def sheet_part(archive: ZipFile, name: str) -> str | None:
-    """Where in the archive the sheet is."""
+def survey(archive: ZipFile, names: list[str]) -> dict[str, tuple[str, list[Cell]]]:
+    """For each of these sheets, its part of the archive and its formulas that have no result."""
+    parts, sheets, cells = _sheet_parts(archive), {}, 0
+    for name in names if parts else ():
+        formulas, span = _survey_sheet(archive, parts[name])
+        sheets[name], cells = (parts[name], formulas), cells + span
+        limits.check_all_sheets(cells)
+    return sheets
+
+
+def _sheet_parts(archive: ZipFile) -> dict[str, str]:
     if _WORKBOOK not in archive.namelist():
-        return None
+        return {}
     targets = {
         link.get("Id"): link.get("Target", "")
         for link in ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     }
-    for sheet in ElementTree.fromstring(archive.read(_WORKBOOK)).iterfind(".//{*}sheet"):
-        if sheet.get("name") == name:
-            target = next(targets[v] for k, v in sheet.attrib.items() if k.endswith("}id"))
-            return target[1:] if target.startswith("/") else f"xl/{target}"
-    return None
+    return {
+        sheet.get("name", ""): target[1:] if target.startswith("/") else f"xl/{target}"
+        for sheet in ElementTree.fromstring(archive.read(_WORKBOOK)).iterfind(".//{*}sheet")
+        for attribute, link in sheet.attrib.items()
+        if attribute.endswith("}id") and (target := targets.get(link))
+    }
 
 
-def survey(archive: ZipFile, part: str) -> list[Cell]:
-    """The formulas that have no saved result, which the reader would take for blanks.
+def _survey_sheet(archive: ZipFile, part: str) -> tuple[list[Cell], int]:
+    """The formulas that have no saved result, which the reader would take for blanks; and how
+    many cells the sheet spans at least.
 
     Refuses a sheet past the limits: the reader allocates every cell up to the farthest filled one.
     """
-    rows, columns = 0, 26
+    rows, columns = 0, 1
     formulas = []
     for chunk in _chunks(archive, part):
         for letters in set(_FILLED_BEYOND_Z.findall(chunk)):
             columns = max(columns, column_position(letters.decode()) + 1)
         last_filled = _FILLED.findall(chunk[-100_000:]) or _FILLED.findall(chunk)
         rows = max(rows, *map(int, last_filled), 0)
-        limits.check_shape(rows, columns)
+        limits.check_shape(rows, max(columns, 26))
         for letters, number, formula in _UNCALCULATED.findall(chunk) if b"</f>" in chunk else ():
             literal = re.fullmatch(r'"([^"]*)"', unescape(formula.decode(errors="replace")))
             text = clean(literal[1]) if literal else UNCALCULATED
             formulas.append((int(number) - 1, column_position(letters.decode()), text))
-    return formulas
+    return formulas, rows * columns
 
 
 def as_shown(archive: ZipFile, part: str, grid: Grid) -> list[Cell]:
@@ -89,9 +101,8 @@ def _telling_formats(archive: ZipFile) -> dict[int, str]:
 def _chunks(archive: ZipFile, part: str) -> Iterator[bytes]:
     """The part in pieces that never cut a cell in two."""
     rest = b""
-    with archive.open(part) as stream:
-        while block := stream.read(_CHUNK_BYTES):
-            whole, start, unfinished = (rest + block).rpartition(b"<c ")
-            rest = start + unfinished if start and len(unfinished) < _CHUNK_BYTES else b""
-            yield whole if rest else whole + start + unfinished
+    for block in blocks_of(archive, part):
+        whole, start, unfinished = (rest + block).rpartition(b"<c ")
+        rest = start + unfinished if start and len(unfinished) < BLOCK_BYTES else b""
+        yield whole if rest else whole + start + unfinished
     yield rest

@@ -17,6 +17,7 @@ from gradcast.spelling import fold
 
 FIRST_YEAR, LAST_YEAR = 1950, 2100
 MOST_TERMS = 12
+LONGEST_SEARCH = 200
 Row = TypeVar("Row", bound=models.Model)
 
 
@@ -207,6 +208,7 @@ class StudentQuerySet(models.QuerySet["Student"]):
 
 def matching(text: str) -> Q:
     """For rows with a student's key and `search_text`: parts of the name or ID, or a former ID."""
+    text = text[:LONGEST_SEARCH]  # SQLite fails on a very long pattern.
     words = [Q(search_text__contains=Lower(Value(word))) for word in text.split()[:8]]
     if not words:
         return Q()

@@ -1,5 +1,4 @@
 import io
-import zipfile
 from datetime import datetime
 
 import openpyxl
@@ -13,6 +12,7 @@ from gradcast.sheets import limits
 from gradcast.sheets.cells import clean, column_letters, column_position, guard, guard_in_workbook
 from gradcast.sheets.reading import WhichSheetError, read_table
 from tests.actions import saved, workbook
+from tests.gradcast.sheets.files import cell, open_document
 
 CLEAN = [["id", "name", "score"], ["007", "王伟", "88.5"], ["008", "李娜", "71"]]
 
@@ -139,31 +139,6 @@ def test_two_sheets_with_tables_ask_which():
     assert read(data, "second") == CLEAN[:2]
     with pytest.raises(RefusalError, match="The sheets are: First, Second"):
         read(data, "Third")
-
-
-def open_document(rows):
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
-    )
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest/>")
-        archive.writestr(
-            "content.xml",
-            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-            f'<table:table table:name="S">{rows}</table:table>'
-            "</office:spreadsheet></office:body></office:document-content>",
-        )
-    return file.getvalue()
-
-
-def cell(value, attributes=""):
-    return (
-        f'<table:table-cell office:value-type="string" {attributes}>'
-        f"<text:p>{value}</text:p></table:table-cell>"
-    )
 
 
 def test_ods_with_a_merged_cell():
