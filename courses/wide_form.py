@@ -22,10 +22,12 @@ _NO_COURSE = re.compile(
     r"|[^\d]*学分|班级?|班号|行政班|年级|届别?|性别|年龄|学制|专业|学院|院系|综测|综合测评"
     r"|座位?号|考场号?|编号|宿舍号?|[班级校]排|班次|(缺勤|旷课|挂科|不及格)(次|科目|课程)?数?"
 )
-_BRACKETED = re.compile(r"\s*[(\[]([^)\]]*)[)\]]\s*")
+_BRACKETED = re.compile(r"\s?[(\[]([^)\]]{0,200})[)\]]\s*")
 _CREDITS = re.compile(r"(\d{1,2}(?:\.\d+)?) ?(?:学分|credits?|cr|ects)", re.IGNORECASE)
 # Under a header two rows tall, each course may have several columns.
-_RESULT = re.compile(r"[ _-]+(总评(成绩)?|总?成绩|分数|score|marks?|grade|total)$", re.IGNORECASE)
+_RESULT = re.compile(
+    r"(?<![ _-])[ _-]+(总评(成绩)?|总?成绩|分数|score|marks?|grade|total)$", re.IGNORECASE
+)
 _DETAIL = re.compile(
     r".+ (学分|绩点|排名|名次|(平时|期中|期末)(成绩)?|credits?|gpa|rank|points|midterm|coursework)",
     re.IGNORECASE,
@@ -40,7 +42,9 @@ _ABOUT_ONE_GRADE = [
     "resit_score",
     "retake_score",
 ]
-_TRAILING_SITTING = re.compile(r"[ _-]*(补考|重修|\bre-?sit|\bre-?take)(成绩)?$", re.IGNORECASE)
+_TRAILING_SITTING = re.compile(
+    r"(?<![ _-])[ _-]*(补考|重修|\bre-?sit|\bre-?take)(成绩)?$", re.IGNORECASE
+)
 
 
 def is_course_column(header: str, texts: list[str]) -> bool:
@@ -81,7 +85,7 @@ def _read_header(header: str) -> tuple[str, float | None, str | None]:
     # A course that heads two columns is one course, so that they have to agree.
     name = _RESULT.sub("", re.sub(r" \(column [A-Z]+\)$", "", header))
     credits, sitting = None, None
-    for found in re.finditer(r"\s*[(\[（]([^)\]）]*)[)\]）]", header):
+    for found in re.finditer(r"\s?[(\[（]([^)\]）]{0,200})[)\]）]", header):
         if stated := _CREDITS.fullmatch(narrow(found[1])):
             name, credits = name.replace(found[0], ""), float(stated[1])
         elif _TRAILING_SITTING.fullmatch(found[1]):

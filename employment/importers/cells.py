@@ -11,7 +11,7 @@ from gradcast.importing.cell_types import CellError, Choice, ColumnInFile, Reade
 from gradcast.importing.numbers import Number
 from gradcast.spelling import fold, letters, split_aliases
 
-_CODE_AND_LABEL = re.compile(r"\(?(\d{2,3})\)?[\s.:_|-]*(\D*)|(\D+?)\s*\((\d{2,3})\)")
+_CODE_AND_LABEL = re.compile(r"\(?(\d{2,3})\)?[\s.:_|-]*+(\D*)|(\D*[^\d\s])\s*\((\d{2,3})\)")
 _LONGEST_CLASS_NAME = 100
 # A column with more new statuses than this holds something else.
 _MOST_NEW_CLASSES = 30

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -94,19 +95,28 @@ def _manifest_of(facts: dict[str, Any]) -> Manifest:
         if facts["format"] > FORMAT:
             raise RefusalError(NEWER)
         return Manifest(
-            made_at=str(facts["made_at"]),
+            made_at=_checked_time(facts["made_at"]),
             migrations=sorted((str(app), str(name)) for app, name in facts["migrations"]),
-            key_fingerprint=facts["key_fingerprint"],
+            key_fingerprint=str(facts["key_fingerprint"]),
             secret_fingerprint=facts["secret_fingerprint"],
             tables={
                 name: StoredTable(
-                    list(each["columns"]),
-                    int(each["rows"]),
-                    int(each["parts"]),
-                    int(each["highest_id"]),
+                    list(map(str, each["columns"])),
+                    *(_checked_count(each[count]) for count in ("rows", "parts", "highest_id")),
                 )
                 for name, each in facts["tables"].items()
             },
         )
     except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
         raise DamagedError("its manifest is incomplete") from None
+
+
+def _checked_time(text: str) -> str:
+    datetime.fromisoformat(text)
+    return text
+
+
+def _checked_count(number: Any) -> int:
+    if not 0 <= int(number) < 2**63 - 1:
+        raise ValueError(number)
+    return int(number)

@@ -8,7 +8,7 @@ from django.apps import apps
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
-from django.db import DataError, IntegrityError, connection, transaction
+from django.db import DataError, IntegrityError, ProgrammingError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
@@ -184,7 +184,7 @@ def _load_table(archive: zipfile.ZipFile, model: type[Model], stored: StoredTabl
             raise RefusalError(
                 f"This database does not take a row of {table}. Nothing was changed. {error}"
             ) from None
-        except (TypeError, ValueError, ValidationError):
+        except (OverflowError, ProgrammingError, TypeError, ValueError, ValidationError):
             raise DamagedError(f"{table} has a row that cannot be read") from None
     if model._base_manager.count() != stored.rows:
         raise DamagedError(f"{table} should have {stored.rows:,} rows")

@@ -15,7 +15,7 @@ _MONTH_NAMES = [
     *("september", "october", "november", "december"),
 ]
 _TIME = re.compile(
-    r"[t ,]+(at )?([上下]午 ?)?\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\.?)? ?"
+    r"(?<![t ,])[t ,]+(at )?([上下]午 ?)?\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\.?)? ?"
     r"(z|utc|gmt|[-+]\d\d:?\d\d)?$"
 )
 _FILLER = re.compile(

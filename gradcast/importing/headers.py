@@ -19,7 +19,7 @@ from gradcast.spelling import fold, letters, split_aliases
 PROBLEM_HEADER = gettext_noop("What to correct")
 PROBLEM_HEADERS = (PROBLEM_HEADER, "修改建议")
 
-_BRACKETED = re.compile(r"[(\[【<][^)\]】>]*[)\]】>]")
+_BRACKETED = re.compile(r"[(\[【<][^)\]】>]{0,200}[)\]】>]")
 _SOMEONE_ELSE = re.compile(
     "家长|父|母亲|监护|紧急|联系人|parent|guardian|father|mother|emergency|next of kin",
     re.IGNORECASE,

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from gradcast.importing.cell_types import CellError, CellType, ColumnInFile, Reader, narrow
 
-_PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
+_PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d{1,3})?")
 _GROUPED = {
     "point": re.compile(r"[-+]?[1-9]\d{0,2}([, '’]\d{2,3})*[, '’]\d{3}(\.\d+)?"),
     "comma": re.compile(r"[-+]?[1-9]\d{0,2}([. '’]\d{3})+(,\d+)?"),

@@ -75,11 +75,14 @@ def _regularity(sample: str, separator: str) -> tuple[float, int]:
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
         rows = csv.reader(_lines(sample), delimiter=separator, skipinitialspace=True)
-        widths.update(len(row) for row in islice(rows, _SAMPLE_ROWS) if len(row) > 1)
+        widths.update(len(row) for row in islice(rows, _SAMPLE_ROWS))
+    # A share and no count, since the wrong separator makes a row of each line of a quoted cell.
+    all_rows = widths.total()
+    del widths[0], widths[1]
     if not widths:
         return 0, 0
     width, rows_of_that_width = widths.most_common(1)[0]
-    return widths.total() + rows_of_that_width / 2, width
+    return (widths.total() + rows_of_that_width / 2) / all_rows, width
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:

@@ -15,7 +15,7 @@ _TOTAL = re.compile(
     r"((grand |sub[- ]?|class )?totals?|sum|(class )?average|avg\.?|mean|count|overall|summe|"
     r"gesamt|jumlah|maximum|minimum|highest|lowest|median|pass rate)"
     r"( (students|rows|records|graduates))?(\s*[:：(（].*|\s+\d[\d.,]*( \w+)?)?"
-    r"|.{0,12}([合总小共]\s*计|汇总|平均分?|平均值|总人数)\s*([:：(（\d].*)?|共\s*\d+.*"
+    r"|.{0,12}([合总小共]\s*计|汇总|平均分?|平均值|总人数)\s*([:：(（\d].*)?|共\s*\d.*"
     r"|最[高低]分|(及格|合格|优秀)率|标准差",
     re.IGNORECASE,
 )
@@ -24,7 +24,7 @@ _NOTE = re.compile(
     r"|注\d?[:：].*|.{0,8}(签字|签名|盖章|签章)[)）]?[:：].*"
     r"|(notes?|source|remarks?|date)\s*:.*|(generated|exported|printed|prepared|created)[ :].+"
     r"|page \d+.*|第\s*\d+\s*页.*|\(?\d+ (rows?|records?)\b.*|end of (report|file).*"
-    r"|[#*].* .*|[-=_*`]{3,}\w*|\W+",
+    r"|[#*].* .*|[-=_*`]{3,}+\w*|\W+",
     re.IGNORECASE | re.DOTALL,
 )
 _FIGURE = re.compile(r"[-+\d.,%\s]+(人|名|条|个|项|students|rows|records)?|=.*|[-=_]+|#\S+")

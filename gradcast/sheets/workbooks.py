@@ -1,6 +1,7 @@
 """XLSX, XLS and ODS workbooks."""
 
 import io
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -36,8 +37,9 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     ParseError,
-    KeyError,
     EOFError,
+    # The zip and XLS libraries trust what they read, and so fail in all these ways too.
+    *(ArithmeticError, AssertionError, LookupError, RuntimeError, ValueError, struct.error),
 )
 # The grid keys a dict by cell: there True equals 1, and an error cannot be a key at all.
 _NO_KEYS = {bool, CellError}

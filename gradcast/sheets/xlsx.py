@@ -11,8 +11,8 @@ from gradcast.sheets.cells import TELLING_FORMAT, UNCALCULATED, clean, column_po
 from gradcast.sheets.grid import Cell, Grid
 from gradcast.sheets.unpacking import BLOCK_BYTES, blocks_of
 
-_FILLED_BEYOND_Z = re.compile(rb""" r=["']([A-Z]{2,9})\d+["'][^<>/]*>""")
-_FILLED = re.compile(rb""" r=["'][A-Z]+(\d{1,20})["'][^<>/]*>""")
+_FILLED_BEYOND_Z = re.compile(rb""" r=["']([A-Z]{2,9})\d+["'][^<>/]{0,200}>""")
+_FILLED = re.compile(rb""" r=["'][A-Z]+(\d{1,20})["'][^<>/]{0,200}>""")
 _NUMBER_CELL = re.compile(rb' r="([A-Z]{1,3})([1-9]\d{0,8})" s="(\d{1,9})"(?: t="n")?>')
 _UNCALCULATED = re.compile(
     rb' r="([A-Z]{1,3})([1-9]\d{0,8})"(?: s="\d+")?(?: t="n")?>'

@@ -26,7 +26,7 @@ from graduates.models import Award, Competition
 from graduates.models.awards import MOST_POINTS
 
 _BETWEEN_MEMBERS = re.compile(r"[、,，;；/|&\n]| and ")
-_ROLE_IN_TEAM = re.compile(r"[(（][^)）]*[)）]")
+_ROLE_IN_TEAM = re.compile(r"[(（][^)）]{0,200}[)）]")
 
 
 class _UnknownMemberError(Exception):

@@ -42,6 +42,10 @@ def test_western_windows_text(name):
     assert read(f"id,name\n1,{name}\n2,Ann Lee\n".encode("cp1252"))[1] == ["1", name]
 
 
+def test_semicolons_in_a_cell_of_many_lines_do_not_pass_for_the_separator():
+    assert read('id,name\n1,"a;b\nc;d\ne;f"') == [["id", "name"], ["1", "a;b\nc;d\ne;f"]]
+
+
 def test_decimal_commas_do_not_pass_for_the_separator():
     assert read("id;score\n1;88,5\n2;71,0\n") == [["id", "score"], ["1", "88,5"], ["2", "71,0"]]
 
