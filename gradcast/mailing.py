@@ -9,6 +9,7 @@ from django.core import mail
 
 from gradcast.errors import RefusalError
 from gradcast.phrases import Phrase
+from gradcast.sheets.cells import without_controls
 
 logger = logging.getLogger(__name__)
 # Takes an address, a subject and a body. Says whether the server took the address.
@@ -21,6 +22,7 @@ def mailer() -> Iterator[Send]:
     server = mail.get_connection()
 
     def send(address: str, subject: str, body: str) -> bool:
+        subject, body = map(without_controls, (subject, body))
         try:
             server.open()
             mail.send_mail(" ".join(subject.split()), body, None, [address], connection=server)

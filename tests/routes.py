@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import quote
 
 from django.conf import settings
 from django.urls import URLResolver, get_resolver
@@ -54,7 +55,7 @@ def routes(student: Student) -> Iterator[tuple[str, str]]:
     link = Link.objects.order_by("pk").first()
     fixed |= {"<int:posting_pk>": str(keys["jobs"]), "<str:token>": link.token if link else "x"}
     for name, path in _patterns(get_resolver().url_patterns, "/", ""):
-        path = re.sub(r"\(\?P<student_id>.*?\)", student.number, path)
+        path = re.sub(r"\(\?P<student_id>.*?\)", quote(student.number), path)
         path = re.sub(r"(\w+)/(<int:pk>|\(\?P<pk>.*?\))", lambda m: f"{m[1]}/{keys[m[1]]}", path)
         for mark, value in fixed.items():
             path = path.replace(mark, value)

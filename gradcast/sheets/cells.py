@@ -42,11 +42,14 @@ def under_format(number: str, code: str) -> str:
     return number.zfill(len(code)) if number.isdigit() else number
 
 
+def without_controls(text: str) -> str:
+    return _INVISIBLE.sub("", _LINE_BREAK.sub("\n", text))
+
+
 def clean(text: str) -> str:
     """Drop padding, invisible characters and whatever was added to protect the cell."""
     if not (text.isascii() and text.isprintable()):
-        text = _INVISIBLE.sub("", _LINE_BREAK.sub("\n", text))
-        text = unicodedata.normalize("NFC", text)
+        text = unicodedata.normalize("NFC", without_controls(text))
     text = text.strip()
     if wrapped := _TEXT_FORMULA.fullmatch(text):
         return wrapped[1].replace('""', '"').strip()

@@ -28,6 +28,11 @@ def test_one_error_shape(cast, who, method, path, status, code):
     assert set(error) == {"code", "message", "fields"}
 
 
+def test_an_error_can_quote_half_a_character(cast):
+    response = cast.admin.api.post("/api/v1/models/", {"algorithm": "\ud800"}, "application/json")
+    assert (response.status_code, list(response.json()["error"]["fields"])) == (400, ["algorithm"])
+
+
 def test_lists_come_a_hundred_to_a_page(cast):
     bring("graduates", "\n".join(["student_id", *map(str, range(1, 131))]))
     first = cast.robot.api.get("/api/v1/graduates/").json()

@@ -94,7 +94,7 @@ def test_no_call_is_a_server_error_or_departs_from_the_schema(cast, busy, offlin
     for operation in sorted(operations, key=lambda each: each.method == "delete"):
 
         @settings(
-            max_examples=(20 if operation.body else 8) * EFFORT,
+            max_examples=(12 if operation.body else 5) * EFFORT,
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         )

@@ -4,6 +4,8 @@ const COLOURS = ["#1f6fcf", "#d9482f", "#12907f", "#7b5cc7", "#e08a1e", "#34457f
 const QUIET = ["#1f6fcf", "#a9b8c9", "#34457f"];
 const asPercent = (value) => `${Math.round(value * 1000) / 10}%`;
 const asNumber = (value) => (Math.abs(value) >= 100 ? Math.round(value).toLocaleString("en") : String(Number(value.toPrecision(3))));
+// In a tooltip, ECharts would read {a|b} as "b" in the style "a". Wide braces mean nothing to it.
+const asText = (name) => String(name).replaceAll("{", "｛").replaceAll("}", "｝");
 
 function colourOf(className) {
   const probe = document.body.appendChild(Object.assign(document.createElement("i"), { className }));
@@ -23,7 +25,7 @@ function drawnSeries({ series, categories, marks, colours }) {
   const isStacked = marks.includes("stacked");
   const total = (position) => series.reduce((sum, [, data]) => sum + data[position], 0);
   return series.map(([name, data], index) => ({
-    name,
+    name: asText(name),
     id: String(index),
     data: isStacked ? data.map((count, position) => count / total(position)) : data,
     type: categories.length && !marks.includes("lines") ? "bar" : "line",
@@ -54,14 +56,14 @@ function optionFor(chart) {
       legend: { ...shared.legend, type: "scroll", show: series.length > 1 },
       grid: { left: 8, right: 24, top: 4, bottom: series.length > 1 ? 54 : 26 },
       xAxis: axis("", isShare, { scale: false, splitNumber: 4, ...(has("stacked") && { max: 1 }) }),
-      yAxis: { type: "category", data: categories, inverse: true, axisLabel: { interval: 0, width: 170, overflow: "truncate" } },
+      yAxis: { type: "category", data: categories.map(asText), inverse: true, axisLabel: { interval: 0, width: 170, overflow: "truncate" } },
     };
   }
   return {
     ...shared,
     grid: { left: 56, right: 20, top: 16, bottom: has("lines") ? 60 : 92 },
     xAxis: categories.length
-      ? { type: "category", data: categories, axisLabel: { interval: categories.length > 8 ? "auto" : 0, width: 84, overflow: "break" } }
+      ? { type: "category", data: categories.map(asText), axisLabel: { interval: categories.length > 8 ? "auto" : 0, width: 84, overflow: "break" } }
       : axis(x, has("x"), { min: 0, ...(has("x") && { max: 1 }) }),
     yAxis: axis(y, has("y"), { nameGap: 42, ...(has("log") && { type: "log" }), ...(has("x") && { max: 1 }) }),
   };
