@@ -49,9 +49,10 @@ class ImportOptionsSerializer(serializers.Serializer):
     decimal_mark = serializers.ChoiceField(list(DECIMAL_MARKS), required=False)
 
     def validate_mapping(self, mapping: Any) -> dict[str, str]:
-        if not isinstance(mapping, dict) or any("\0" in header for header in mapping):
+        if not isinstance(mapping, dict):
             raise serializers.ValidationError(gettext('Give an object, as in {"Header": "field"}.'))
-        return {header: serializers.CharField().run_validation(f) for header, f in mapping.items()}
+        header, field = serializers.CharField(trim_whitespace=False), serializers.CharField()
+        return {header.run_validation(h): field.run_validation(f) for h, f in mapping.items()}
 
     def over(self, earlier: Options) -> Options:
         given = {field.name: self.validated_data.get(field.name) for field in fields(Options)}

@@ -28,9 +28,13 @@ def test_one_error_shape(cast, who, method, path, status, code):
     assert set(error) == {"code", "message", "fields"}
 
 
-def test_an_error_can_quote_half_a_character(cast):
-    response = cast.admin.api.post("/api/v1/models/", {"algorithm": "\ud800"}, "application/json")
-    assert (response.status_code, list(response.json()["error"]["fields"])) == (400, ["algorithm"])
+@pytest.mark.parametrize("posted", [{"date_order": "\ud800"}, {"mapping": {"\ud800": "name"}}])
+def test_half_a_character_is_refused(cast, posted):
+    source = bring("graduates", "student_id\nS1", apply=False)
+    response = cast.admin.api.post(
+        f"/api/v1/imports/{source.pk}/apply/", posted, "application/json"
+    )
+    assert (response.status_code, list(response.json()["error"]["fields"])) == (400, list(posted))
 
 
 def test_lists_come_a_hundred_to_a_page(cast):
