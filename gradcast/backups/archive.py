@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from gradcast.errors import RefusalError
 
 FORMAT = 1
 _MANIFEST, _PRODUCT = "manifest.json", "gradcast-backup"
+# A part may be one stored file in Base64, and neither database holds one of over 1 GB.
+_LARGEST_MANIFEST, _LARGEST_PART = 4 * 2**20, 1536 * 2**20
 NEWER = "A newer release of Gradcast made this backup. Upgrade Gradcast, and restore it then."
 
 
@@ -76,7 +79,11 @@ def opened(file: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
 
 def read_member(archive: zipfile.ZipFile, name: str) -> Any:
     try:
-        return json.loads(archive.read(name))
+        size = archive.getinfo(name).file_size
+        if size > (_LARGEST_MANIFEST if name == _MANIFEST else _LARGEST_PART):
+            raise DamagedError(f"{name} is larger than Gradcast would make it")
+        with archive.open(name) as member:
+            return json.loads(member.read(size + 1))  # Asked for all, it would not stop at `size`.
     except KeyError:
         raise DamagedError(f"it lacks {name}") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
@@ -88,19 +95,28 @@ def _manifest_of(facts: dict[str, Any]) -> Manifest:
         if facts["format"] > FORMAT:
             raise RefusalError(NEWER)
         return Manifest(
-            made_at=str(facts["made_at"]),
+            made_at=_checked_time(facts["made_at"]),
             migrations=sorted((str(app), str(name)) for app, name in facts["migrations"]),
-            key_fingerprint=facts["key_fingerprint"],
+            key_fingerprint=str(facts["key_fingerprint"]),
             secret_fingerprint=facts["secret_fingerprint"],
             tables={
                 name: StoredTable(
-                    list(each["columns"]),
-                    int(each["rows"]),
-                    int(each["parts"]),
-                    int(each["highest_id"]),
+                    list(map(str, each["columns"])),
+                    *(_checked_count(each[count]) for count in ("rows", "parts", "highest_id")),
                 )
                 for name, each in facts["tables"].items()
             },
         )
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
         raise DamagedError("its manifest is incomplete") from None
+
+
+def _checked_time(text: str) -> str:
+    datetime.fromisoformat(text)
+    return text
+
+
+def _checked_count(number: Any) -> int:
+    if not 0 <= int(number) < 2**63 - 1:
+        raise ValueError(number)
+    return int(number)
