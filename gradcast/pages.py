@@ -7,6 +7,7 @@ from django.core.exceptions import BadRequest, DisallowedHost, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from gradcast.accounts.access import for_admins
@@ -64,4 +65,6 @@ def server_error(request: HttpRequest) -> HttpResponse:
 def _error(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse(error_body(code, message), status=status)
-    return HttpResponse(render_to_string("error.html", {"message": message}), status=status)
+    # A student's start is their own page, and not the office's sign-in.
+    context = {"message": message, "start": getattr(request, "start_url", reverse("home"))}
+    return HttpResponse(render_to_string("error.html", context), status=status)

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from gradcast.phrases import Phrase
 from gradcast.runs.execution import Work, claim_and_execute
-from gradcast.runs.models import Run, RunState
+from gradcast.runs.models import ACTIVE_STATES, Run, RunState
 from gradcast.runs.queue import sweep
 
 _WRITES = Q(job="gradcast.importing.pipeline.process", arguments__apply=True) | Q(
@@ -17,7 +17,7 @@ _LOOK_SECONDS = 0.2
 
 
 def let_earlier_imports_end(work: Work) -> None:
-    active = Run.objects.filter(_WRITES, state__in=[RunState.QUEUED, RunState.RUNNING])
+    active = Run.objects.filter(_WRITES, state__in=ACTIVE_STATES)
     # A command's run is never started again, and nobody could take it over if it hung.
     earlier = active.filter(pk__lt=work.run.pk, max_attempts__gt=1).order_by("pk")
     while first := earlier.first():

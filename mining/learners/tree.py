@@ -168,7 +168,7 @@ class Tree:
             )
         tie_order, ramps = stored.get("tie_order"), stored.get("ramps")
         whole = tie_order is None and ramps is None
-        return cls(
+        tree = cls(
             classes=list(stored["classes"]),
             attributes=list(stored["attributes"]),
             parent=np.array(stored["parent"], np.int64),
@@ -180,6 +180,13 @@ class Tree:
             ramps=ramps and {name: _ramps_from_json(each) for name, each in ramps.items()},
             repeats=stored.get("repeats"),
         )
+        # The compiled kernels check no bounds.
+        above, shape = tree.parent[1:], (len(stored["conditions"]), len(tree.classes))
+        is_in_order = (np.diff(above, prepend=0) >= 0) & (above <= np.arange(len(above)))
+        shapes = {tree.counts.shape, tree.probabilities.shape, (len(tree.parent), shape[1])}
+        if not is_in_order.all() or tree.parent[:1].tolist() != [-1] or shapes != {shape}:
+            raise ValueError("This stored tree is damaged. Train the model again.")
+        return tree
 
 
 def _condition_to_json(condition: Condition) -> dict[str, Any]:

@@ -34,6 +34,7 @@ def by_link(view: OwnView) -> OwnView:
     @wraps(view)
     def checked(request: HttpRequest, token: str, **arguments: Any) -> HttpResponse:
         if link := link_of(token):
+            vars(request)["start_url"] = link.get_absolute_url()
             if wait := seconds_to_wait(f"link {link.pk}", _REQUESTS_IN_A_MINUTE, 60):
                 return too_many(request, gettext("That was too fast. Wait a minute."), wait)
             # Someone of the office who looks at the page has not opened it for the student.

@@ -36,6 +36,7 @@ NOT_FREE_TEXT = """
     Run.language Run.step SavedFilter.page SavedFilter.query Sign.name Snapshot.created_by
     Student.email Student.english_level Student.id_card Submission.reviewed_by
     Submission.submitted_by Survey.site_url Token.digest TrainedModel.algorithm TrainedModel.study
+    Outcome.overwritten Parcel.kind
 """
 # What only some models and files have. The walk does not vouch for these.
 NOT_FILLED = (

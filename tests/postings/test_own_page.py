@@ -173,7 +173,9 @@ def test_a_link_takes_only_so_many_requests(monkeypatch, stopped_clock):
 
 
 def test_a_posting_that_cannot_exist_is_not_found():
-    assert OwnPage("S1").get(f"jobs/{10**30}/").status_code == 404
+    page = OwnPage("S1")
+    missing = page.get(f"jobs/{10**30}/")
+    assert (missing.status_code, f'href="{page.address}"' in missing.text) == (404, True)
 
 
 def test_markup_in_a_posting_stays_text(cast):

@@ -117,6 +117,10 @@ class Blend:
                 f"This model is not a blend in format {FORMAT}, which this version reads. "
                 "Upgrade Gradcast, or train the model again."
             )
+        groves = [Grove.from_json(grove) for grove in stored["groves"]]
+        sizes = len(stored["codebooks"]), len(stored["classes"])
+        if not all(grove.stays_within(*sizes) for grove in groves):  # The kernels check no bounds.
+            raise ValueError("This stored model is damaged. Train the model again.")
         return cls(
             classes=list(stored["classes"]),
             attributes=list(stored["attributes"]),
@@ -124,7 +128,7 @@ class Blend:
             codebooks=[Codebook(**codebook) for codebook in stored["codebooks"]],
             intercept=np.array(stored["intercept"], np.float64),
             effects=[np.array(effect, np.float64) for effect in stored["effects"]],
-            groves=[Grove.from_json(grove) for grove in stored["groves"]],
+            groves=groves,
             influence=list(stored["influence"]),
             groups=[Groups.from_json(groups) for groups in stored["groups"]],
             gaps=stored["missing_report"],

@@ -41,6 +41,20 @@ class Grove(NamedTuple):
         np.add.at(scores, classes, self.values[self.roots])
         return scores
 
+    def stays_within(self, n_attributes: int, n_classes: int) -> bool:
+        """Whether every walk ends at a leaf, and reads and writes only what exists."""
+        size, inner = len(self.values), np.flatnonzero(self.attribute != LEAF)
+        of_nodes = self.attribute, self.low, self.high, self.skip
+        if {*map(len, of_nodes)} != {size} or len(self.roots) != len(self.first_class):
+            return False
+        limits = [
+            (self.roots, size),
+            (self.first_class, n_classes - self.values.shape[1] + 1),
+            (self.attribute[inner], n_attributes),
+            (self.skip[inner] - 1, size - 1 - inner),
+        ]
+        return all(((each >= 0) & (each < limit)).all() for each, limit in limits)
+
     def to_json(self) -> dict[str, Any]:
         flat = {name: array.ravel().tolist() for name, array in self._asdict().items()}
         return flat | {"width": self.values.shape[1]}
