@@ -1,4 +1,4 @@
-"""Locks that make writers of records take turns, on SQLite and PostgreSQL alike."""
+"""What makes SQLite and PostgreSQL behave alike: writers take turns, and plans follow the data."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -39,3 +39,12 @@ def session_lock(key: int) -> Iterator[None]:
             yield
         finally:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+
+
+def sample_sqlite_tables() -> None:
+    """SQLite gathers no statistics by itself, and plans some joins badly without them."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            # With a limit it takes milliseconds, and keeps no student's values as examples.
+            cursor.execute("PRAGMA analysis_limit=1000")
+            cursor.execute("ANALYZE")

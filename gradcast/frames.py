@@ -15,6 +15,8 @@ import pandas as pd
 from django.db import connection
 from django.db.models import F, Field, JSONField, Model, QuerySet
 
+from gradcast.database import sample_sqlite_tables
+
 _COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 _ROWS_THAT_CHANGE_PLANS, _SHARE_THAT_CHANGES_PLANS = 5_000, 0.5
 _ROWS_AT_ONCE = 100_000
@@ -84,7 +86,10 @@ def insert_frame(model: type[Model], frame: pd.DataFrame) -> None:
 
 def replan(model: type[Model], new_rows: int, least_share: float = 0) -> None:
     """Or the queries that follow are planned for the table as it was, perhaps empty."""
-    if connection.vendor == "postgresql" and new_rows >= _ROWS_THAT_CHANGE_PLANS:
+    if new_rows < _ROWS_THAT_CHANGE_PLANS:
+        return
+    sample_sqlite_tables()
+    if connection.vendor == "postgresql":
         table = connection.ops.quote_name(model._meta.db_table)
         with connection.cursor() as cursor:
             cursor.execute("SELECT reltuples FROM pg_class WHERE oid = %s::regclass", [table])

@@ -5,6 +5,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from gradcast.database import sample_sqlite_tables
 from gradcast.installation import Installation, this_installation
 
 
@@ -15,6 +16,7 @@ def start_daily_jobs() -> None:
         return
     with transaction.atomic():
         if Installation.objects.exclude(daily_jobs_on=today).update(daily_jobs_on=today):
+            sample_sqlite_tables()
             for due_jobs in map(import_string, settings.DAILY_JOBS):
                 for job in due_jobs(today):
                     job.enqueue(None)
