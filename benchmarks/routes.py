@@ -1,4 +1,4 @@
-"""Every page, report and API list of a large office, as an admin, a dean and a counsellor.
+"""Every page, report, API list and feature of a large office, on both databases.
 
 python -m benchmarks.routes [STUDENTS ...]
 """
@@ -20,6 +20,10 @@ def main(sizes: list[int]) -> None:
                     command = [*python, "benchmarks.study_tables", study]
                     print(measure_process(site, command).output.strip())
                 lines = measure_process(site, [*python, "benchmarks.route_times"]).output
+                features = measure_process(site, [*python, "benchmarks.feature_times"]).output
+            print(f"{students:,} students on {database}: seconds")
+            for title, interface, seconds in map(json.loads, features.splitlines()):
+                print(f"  {seconds:6.2f} {title} ({interface})")
             print(f"{students:,} students on {database}: 95th percentiles in ms")
             report([json.loads(line) for line in lines.splitlines()])
 

@@ -27,7 +27,7 @@ def _time(site: Deployment, requests: list[tuple[str, dict[str, Any]]]) -> tuple
     return time.perf_counter() - started, sum(run["pieces_by_others"] for run in runs)
 
 
-def main(students: str = "20000") -> None:
+def main(students: str = "30000") -> None:
     with tempfile.TemporaryDirectory() as home, Postgres() as postgres, Redis() as redis:
         settings = production_settings(postgres.new_database(), redis.url)
         with Deployment(Path(home), **settings, OMP_NUM_THREADS="1") as site:
@@ -36,9 +36,10 @@ def main(students: str = "20000") -> None:
             site.start_services("web")
             for count, worker in enumerate(["worker", "worker 2"], 1):
                 site.start_services(worker, options="--concurrency 1")
+                # A worker's first run loads the learners.
+                _time(site, [("models/", {"algorithm": "ensemble"})] * count)
                 for name, requests in _WORKS.items():
-                    # The better of two, since a worker's first run loads the learners.
-                    seconds, helped = min(_time(site, requests) for _ in range(2))
+                    seconds, helped = _time(site, requests)
                     print(
                         f"{count} at work, {name:22} {seconds:5.1f} s, {helped} folds by the other"
                     )

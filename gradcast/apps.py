@@ -1,8 +1,9 @@
 from django.apps import AppConfig
 from django.db.models.signals import post_migrate
-from django.utils.translation import gettext, gettext_lazy
+from django.utils.translation import gettext_lazy
 
 from gradcast.phrases import translate_with
+from gradcast.quick_text import gettext
 
 
 class GradcastConfig(AppConfig):
