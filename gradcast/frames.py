@@ -97,7 +97,7 @@ def replan(model: type[Model], new_rows: int, least_share: float = 0) -> None:
                 cursor.execute(f"ANALYZE {table}")
 
 
-def copy_rows(rows: QuerySet[Any], model: type[Model], **given: Any) -> None:
+def copy_rows(rows: QuerySet[Any], model: type[Model], **given: Any) -> int:
     """Insert rows inside the database: each column as `given`, or else its namesake in `rows`."""
     quote = connection.ops.quote_name
     fields = [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
@@ -106,7 +106,9 @@ def copy_rows(rows: QuerySet[Any], model: type[Model], **given: Any) -> None:
     columns = ", ".join(quote(str(field.column)) for field in fields)
     with connection.cursor() as cursor:
         cursor.execute(f"INSERT INTO {quote(model._meta.db_table)} ({columns}) {select}", values)
-        replan(model, cursor.rowcount)
+        count: int = cursor.rowcount
+    replan(model, count)
+    return count
 
 
 def update_frame(model: type[Model], frame: pd.DataFrame) -> None:

@@ -112,7 +112,7 @@ class _Judge:
         return scores
 
     def _subjects(self, kind: str, named: Manager[Any], keys: np.ndarray) -> dict[int, Interest]:
-        names = named.filter(pk__among=np.unique(keys).tolist()).values_list("pk", "name")
+        names = named.filter(pk__among=pd.unique(keys.ravel()).tolist()).values_list("pk", "name")
         return {
             key: Interest(subject_of(kind, name, self._known), is_inferred=True)
             for key, name in names
@@ -132,7 +132,8 @@ def _wish_factors(students: np.ndarray, among: StudentQuerySet, facts: Facts) ->
         wishes = Wishes(cities=cities, lowest_salary=lowest_salary)
         return float(wish_factor(wishes, is_in, highest_salary))
 
-    rows = Wishes.objects.filter(student__in=among).values_list("pk", "cities", "lowest_salary")
+    particular = Wishes.objects.filter(student__in=among).exclude(cities="", lowest_salary=None)
+    rows = particular.values_list("pk", "cities", "lowest_salary")
     return _looked_up({key: factor(*wished) for key, *wished in rows}, students["key"], 1)
 
 

@@ -1,6 +1,7 @@
 from datetime import date, timedelta
 
 import pytest
+from django.db import connection
 
 from employment.counselling import finish_next_step, steps_due_by
 from gradcast.installation import Installation
@@ -163,3 +164,19 @@ def test_an_export_has_the_next_step_only_for_those_who_counsel(cast):
     act(cast.owner, "N1", "next-step", next_step="Check the CV", next_step_on=TODAY)
     for person, may_read in (cast.owner, True), (cast.viewer, False):
         assert (b"Check the CV" in downloaded(person.browser.get("/week/?export=csv"))) == may_read
+
+
+def test_a_large_write_has_the_list_s_index_rebuilt_on_postgresql(cast, monkeypatch):
+    def index_file():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_relation_filenode('unsettled')")
+            return cursor.fetchone()
+
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite chooses the index however many of its pages are empty.")
+    monkeypatch.setattr("mining.listing._ROWS_THAT_BLOAT", 2)
+    before = index_file()
+    bring("graduates", "student_id,name\nN1,Ann")
+    assert index_file() == before
+    bring("graduates", "student_id,name\nN1,Anna\nN2,Bo")
+    assert index_file() != before
