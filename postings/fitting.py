@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from django.db.models import Manager
+from django.db.models import Manager, Q
 
 from courses.models import Course
 from employment import review
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from postings.catalogue import Catalogue
 
 _REASONS = 3
+_MANY = 2_000
 
 
 @dataclass
@@ -50,7 +51,7 @@ def students_who_fit(posting: Posting, among: StudentQuerySet, top: int) -> list
         return None
     known, students = keywords(), strengths_of(among)
     judge = _Judge(catalogue, position, known)
-    scores = judge.scores(students, among) * _wish_factors(students, among, Facts(posting, known))
+    scores = judge.scores(students) * _wish_factors(students, Facts(posting, known))
     # Among equal fits, the better professional grades come first.
     order = np.lexsort([students["key"], -students["score"], -scores.round(9)])
     best = list(islice(_free_for(posting, students["key"][order[scores[order] > 0]], top), top))
@@ -83,13 +84,13 @@ class _Judge:
     def worth(self, clue: Clue) -> float:
         return clue.interest.weight * self._fits[clue.interest.text, clue.interest.is_inferred]
 
-    def scores(self, students: np.ndarray, among: StudentQuerySet) -> np.ndarray:
+    def scores(self, students: np.ndarray) -> np.ndarray:
         """The worth of all of each student's clues."""
         # One student stands for all of the same major and band.
         _, firsts, alike = np.unique(students["group"], return_index=True, return_inverse=True)
         standing_in = students["key"][firsts].tolist()
-        by_group = weigh(of_majors(Student.objects.among(standing_in)), self._known)
-        own = weigh(stated(among), self._known)
+        by_group = weigh(of_majors(standing_in), self._known)
+        own = weigh(stated(_at_least(students)), self._known)
         courses = self._subjects("course", Course.objects, students["course"])
         awards = self._subjects("award", Competition.objects, students["award"])
         self.consider(
@@ -119,12 +120,20 @@ class _Judge:
         }
 
 
+def _at_least(students: np.ndarray) -> Q:
+    """For many, a range of keys is read sooner than a list. The others in it are passed over."""
+    keys = students["key"]
+    if len(keys) < _MANY:
+        return Q(student__among=keys.tolist())
+    return Q(student__gte=int(keys.min()), student__lte=int(keys.max()))
+
+
 def _looked_up(values: dict[int, float], keys: np.ndarray, otherwise: float) -> np.ndarray:
     places = pd.Index(list(values), dtype=int).get_indexer(keys.ravel())
     return np.array([*values.values(), otherwise])[places].reshape(keys.shape)
 
 
-def _wish_factors(students: np.ndarray, among: StudentQuerySet, facts: Facts) -> np.ndarray:
+def _wish_factors(students: np.ndarray, facts: Facts) -> np.ndarray:
     is_in, highest_salary = cache(facts.is_in), facts.salary_to
 
     @cache
@@ -132,7 +141,7 @@ def _wish_factors(students: np.ndarray, among: StudentQuerySet, facts: Facts) ->
         wishes = Wishes(cities=cities, lowest_salary=lowest_salary)
         return float(wish_factor(wishes, is_in, highest_salary))
 
-    particular = Wishes.objects.filter(student__in=among).exclude(cities="", lowest_salary=None)
+    particular = Wishes.objects.filter(_at_least(students)).exclude(cities="", lowest_salary=None)
     rows = particular.values_list("pk", "cities", "lowest_salary")
     return _looked_up({key: factor(*wished) for key, *wished in rows}, students["key"], 1)
 

@@ -12,7 +12,6 @@ from django.utils.translation import gettext_lazy as _
 from courses.models import CourseType, Grade
 from employment.models import SummaryRules
 from graduates.models import Award, Student
-from graduates.models.students import StudentQuerySet
 from postings.facts import Keywords
 from postings.models import JobMark, Reaction, Search, Wishes
 from postings.models.students import MOST_WISHES, split_wishes
@@ -62,8 +61,7 @@ Hints = Iterator[tuple[int, str, str, int]]
 
 
 def clues_of(students: list[int], known: Keywords) -> dict[int, list[Clue]]:
-    theirs = Student.objects.among(students)
-    hints = chain(stated(theirs), achieved(students), of_majors(theirs))
+    hints = chain(stated(Q(student__among=students)), achieved(students), of_majors(students))
     return weigh(hints, known)
 
 
@@ -92,9 +90,8 @@ def subject_of(kind: str, text: str, known: Keywords) -> str:
     return text if KINDS[kind].is_inferred else known.split_cities(text)[0]
 
 
-def stated(students: StudentQuerySet) -> Hints:
-    """What the students have wished for, searched for and saved."""
-    theirs = Q(student__in=students)
+def stated(theirs: Q) -> Hints:
+    """What some students have wished for, searched for and saved."""
     for student, work in Wishes.objects.filter(theirs).values_list("student", "work"):
         yield from ((student, "wish", each, 0) for each in split_wishes(work))
     saved = JobMark.objects.filter(theirs, reaction=Reaction.SAVED)
@@ -122,10 +119,10 @@ def achieved(students: list[int]) -> Hints:
             yield student, kind, name, key
 
 
-def of_majors(students: StudentQuerySet) -> Hints:
+def of_majors(students: list[int]) -> Hints:
     """Their majors, and where graduates with grades like theirs went."""
     fields = "pk", "major", "major__name", "summary__professional_grade"
-    majors = list(students.exclude(major=None).values_list(*fields))
+    majors = list(Student.objects.among(students).exclude(major=None).values_list(*fields))
     jobs = usual_jobs(list({major for _, major, *_ in majors}))
     for student, major, name, band in majors:
         yield student, "major", name, 0

@@ -3,8 +3,10 @@
 Finding them among the grades takes too long for a page that ranks a whole cohort.
 """
 
+from typing import Any
+
 import numpy as np
-from django.db.models import Exists, OuterRef
+from django.db.models import Aggregate, Exists, OuterRef, TextField
 
 from employment.models import Band
 from employment.open_outcomes import open_to_advice
@@ -27,9 +29,20 @@ _BANDS = {band: number for number, band in enumerate(Band.values, 1)}
 _STUDENTS_AT_ONCE = 20_000
 
 
+class _AllAsHex(Aggregate):
+    """One value is read much sooner than thousands."""
+
+    output_field = TextField()
+    template = "encode(string_agg(%(expressions)s, ''), 'hex')"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        template = "group_concat(hex(%(expressions)s), '')"
+        return self.as_sql(compiler, connection, template=template, **context)
+
+
 def strengths_of(students: StudentQuerySet) -> np.ndarray:
-    stored = Strengths.objects.filter(student__in=students).values_list("packed", flat=True)
-    return np.frombuffer(b"".join(stored), _RECORD)
+    stored = Strengths.objects.filter(student__in=students).aggregate(all=_AllAsHex("packed"))
+    return np.frombuffer(bytes.fromhex(stored["all"] or ""), _RECORD)
 
 
 def store_missing_strengths(students: list[int] | None) -> None:

@@ -184,7 +184,9 @@ def test_the_fit_follows_every_change_to_the_records(cast):
     assert "S1" not in fitting(cast.owner, job)
 
 
-def test_the_packed_strengths_rank_as_each_student_s_own_clues_do(cast):
+@pytest.mark.parametrize("many", [1, 1000])
+def test_the_packed_strengths_rank_as_each_student_s_own_clues_do(cast, monkeypatch, many):
+    monkeypatch.setattr("postings.fitting._MANY", many)
     dice, job = random.Random(0), Posting.objects.to_show().get(pk=posting("Data analyst").pk)
     courses = ["SQL", "Excel reports", "Databases", "Databases Lab", "Internship", "Baking", "Law"]
     majors = ["Data analysis", "Nursing", ""]
@@ -211,6 +213,7 @@ def test_the_packed_strengths_rank_as_each_student_s_own_clues_do(cast):
     ranked = [worth[each.student.pk] for each in students_who_fit(job, Student.objects.all(), 100)]
     assert len(set(ranked)) > 10
     assert ranked == pytest.approx(sorted(filter(None, worth.values()), reverse=True))
+    assert fitting(cast.owner, job).keys() <= {"S1", "S2", "S3"}
 
 
 def test_fitting_takes_no_more_queries_for_more_students(cast):
