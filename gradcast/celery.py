@@ -38,6 +38,7 @@ else:
     _queue = settings.HOME / "queue"
     _queue.mkdir(exist_ok=True)
     app.conf.broker_url = "filesystem://localhost"
+    app.conf.broker_transport = "gradcast.runs.file_queue:Transport"
     app.conf.broker_transport_options = {
         "data_folder_in": str(_queue),
         "data_folder_out": str(_queue),
