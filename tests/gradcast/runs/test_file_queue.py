@@ -12,7 +12,9 @@ def test_a_message_cannot_be_taken_while_it_is_being_written(tmp_path, monkeypat
 
     def write_slowly(path, *arguments):
         path.touch()
-        looks.append(pytest.raises(Empty, channel._get, "waiting"))
+        with pytest.raises(Empty):
+            channel._get("waiting")
+        looks.append(path)
         write(path, *arguments)
 
     with app.connection_for_write(transport_options=folders) as broker:
