@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import requests
 
-from benchmarks.harness import current_installation
+from benchmarks.harness import current_installation, signed_in_browser
 from tests.deployment import Deployment
 
 COUNSELLORS, SECONDS, PAUSE = 200, 90, 10
@@ -38,14 +38,11 @@ _PAGES = [
     "/dashboard/",
     "/students/?q=li",
 ]
-_CSRF = "a" * 32
 
 
 def _work(site: Deployment, session: str, students: list[int], times: dict[str, list[Any]]) -> None:
-    dice, browser = random.Random(students[0]), requests.Session()
-    browser.trust_env = False
-    browser.cookies.update({"sessionid": session, "csrftoken": _CSRF})
-    browser.headers.update({"Connection": "close", "X-CSRFToken": _CSRF})
+    dice, browser = random.Random(students[0]), signed_in_browser(session)
+    browser.headers["Connection"] = "close"
     ends = time.monotonic() + SECONDS
     while time.monotonic() + (pause := dice.expovariate(1 / PAUSE)) < ends:
         time.sleep(pause)

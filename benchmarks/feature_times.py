@@ -14,12 +14,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import requests
-
-from benchmarks.harness import current_installation, measure
+from benchmarks.harness import current_installation, measure, signed_in_browser
 from tests.deployment import Deployment
 
-_CSRF = "a" * 32
 _FACTS = """
 import json
 from django.test import Client
@@ -46,10 +43,7 @@ Feature = tuple[str, dict[str, Callable[[], object]]]
 class Admin:
     def __init__(self, site: Deployment) -> None:
         self.site, self.facts = site, json.loads(site.run("shell", "-v0", "-c", _FACTS).stdout)
-        site.token, self._browser = self.facts["token"], requests.Session()
-        self._browser.trust_env = False
-        self._browser.cookies.update({"sessionid": self.facts["session"], "csrftoken": _CSRF})
-        self._browser.headers["X-CSRFToken"] = _CSRF
+        site.token, self._browser = self.facts["token"], signed_in_browser(self.facts["session"])
 
     def get(self, path: str) -> None:
         self._browser.get(self.site.url + path).raise_for_status()

@@ -9,6 +9,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import requests
+
 from tests.deployment import Deployment
 from tests.servers import Postgres
 
@@ -41,6 +43,14 @@ def current_installation(**settings: str) -> Deployment:
     for name in ("secret", "encryption"):
         settings[f"GRADCAST_{name.upper()}_KEY"] = (home / f"{name}.key").read_text()
     return Deployment(home, DATABASE_URL=os.environ.get("DATABASE_URL", ""), **settings)
+
+
+def signed_in_browser(session: str) -> requests.Session:
+    browser, csrf = requests.Session(), "a" * 32
+    browser.trust_env = False
+    browser.cookies.update({"sessionid": session, "csrftoken": csrf})
+    browser.headers["X-CSRFToken"] = csrf
+    return browser
 
 
 def measure(site: Deployment, *arguments: object) -> Measure:

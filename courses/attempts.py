@@ -1,6 +1,6 @@
 """Grades as a table of attempts, and the attempt that counts for each course."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from django.db.models import Q
 
 from courses.models import Course, Grade, GradeWord, Meaning
 from courses.terms import attempt_order, term_order
-from gradcast.frames import read_columns
+from gradcast.frames import looked_up, read_columns
 
 _PASSING = [Meaning.CREDIT, Meaning.EXEMPT]
 # Bounds memory, whatever the size of the installation.
@@ -41,12 +41,12 @@ def read_attempts(
         return np.isin(word, [pk for pk, meaning, _ in words if meaning in meanings])
 
     unscored = np.isnan(score)
-    score[unscored] = _looked_up(word[unscored], {pk: worth for pk, _, worth in words})
+    score[unscored] = looked_up(word[unscored], {pk: worth for pk, _, worth in words})
     score[with_meaning(Meaning.DEFERRED)] = np.nan
     course, credits = grades["course"].to_numpy(int), grades["credits"].to_numpy(copy=True)
     if (unknown := np.isnan(credits)).any():
         usual = dict(Course.objects.exclude(credits=None).values_list("pk", "credits"))
-        credits[unknown] = _looked_up(course[unknown], usual)
+        credits[unknown] = looked_up(course[unknown], usual)
     columns = {
         "student": grades["student"].to_numpy(int),
         "course": course,
@@ -68,11 +68,6 @@ def _at_least(students: list[int]) -> Q:
     if students and max(students) - min(students) < len(students) * _WIDEST_RANGE:
         return Q(student__gte=min(students), student__lte=max(students))
     return Q(student__among=students)
-
-
-def _looked_up(keys: np.ndarray, numbers: Mapping[int, float | None]) -> np.ndarray:
-    distinct, positions = np.unique(keys, return_inverse=True)
-    return np.array([numbers.get(each) for each in distinct.tolist()], dtype=float)[positions]
 
 
 def counted(attempts: pd.DataFrame, attempt_rule: str, key: Sequence[str]) -> pd.DataFrame:

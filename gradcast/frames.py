@@ -6,7 +6,7 @@ as the model's attributes (`major_id`). That keeps IDs as text and whole numbers
 
 import io
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -46,6 +46,14 @@ def each_distinct(values: pd.Series, convert: Callable[[Any], Any]) -> pd.Series
     codes, distinct = pd.factorize(values)
     converted = object_array([*map(convert, distinct.tolist()), None])
     return pd.Series(converted[codes], index=values.index, dtype=object, copy=False)
+
+
+def looked_up(
+    keys: np.ndarray, numbers: Mapping[int, float | None], otherwise: float = np.nan
+) -> np.ndarray:
+    """Each key's number, in the shape of `keys`."""
+    places = pd.Index(list(numbers), dtype=int).get_indexer(keys.ravel())
+    return np.array([*numbers.values(), otherwise], float)[places].reshape(keys.shape)
 
 
 def read_frame(queryset: QuerySet[Any], *fields: str, **renamed: str) -> pd.DataFrame:

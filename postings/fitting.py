@@ -14,6 +14,7 @@ from django.db.models import Manager, Q
 from courses.models import Course
 from employment import review
 from employment.open_outcomes import outcome_is_open
+from gradcast.frames import looked_up
 from graduates.models import Competition, Student
 from graduates.models.students import StudentQuerySet
 from postings.facts import Facts, Keywords, keywords
@@ -104,12 +105,12 @@ class _Judge:
             alike
         ]
         said = {key: sum(map(self.worth, each)) for key, each in own.items()}
-        scores += _looked_up(said, students["key"], 0)
+        scores += looked_up(students["key"], said, 0)
         for kind, subjects in ("course", courses), ("award", awards):
             fits = {key: self._fits[each.text, True] for key, each in subjects.items()}
             held = students[kind]
             weights = KINDS[kind].weight_among(np.count_nonzero(held, axis=1).clip(1))
-            scores += weights * _looked_up(fits, held, 0).sum(axis=1)
+            scores += weights * looked_up(held, fits, 0).sum(axis=1)
         return scores
 
     def _subjects(self, kind: str, named: Manager[Any], keys: np.ndarray) -> dict[int, Interest]:
@@ -128,11 +129,6 @@ def _at_least(students: np.ndarray) -> Q:
     return Q(student__gte=int(keys.min()), student__lte=int(keys.max()))
 
 
-def _looked_up(values: dict[int, float], keys: np.ndarray, otherwise: float) -> np.ndarray:
-    places = pd.Index(list(values), dtype=int).get_indexer(keys.ravel())
-    return np.array([*values.values(), otherwise])[places].reshape(keys.shape)
-
-
 def _wish_factors(students: np.ndarray, facts: Facts) -> np.ndarray:
     is_in, highest_salary = cache(facts.is_in), facts.salary_to
 
@@ -143,7 +139,7 @@ def _wish_factors(students: np.ndarray, facts: Facts) -> np.ndarray:
 
     particular = Wishes.objects.filter(_at_least(students)).exclude(cities="", lowest_salary=None)
     rows = particular.values_list("pk", "cities", "lowest_salary")
-    return _looked_up({key: factor(*wished) for key, *wished in rows}, students["key"], 1)
+    return looked_up(students["key"], {key: factor(*wished) for key, *wished in rows}, 1)
 
 
 def _free_for(posting: Posting, ranked: np.ndarray, at_once: int) -> Iterator[int]:
